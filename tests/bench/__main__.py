@@ -1,4 +1,4 @@
-"""Measures each row beside its baseline and peers, and prints medians and quartiles."""
+"""Measures each row beside its baseline and peers, and prints medians, quartiles and ratios."""
 
 import argparse
 import importlib
@@ -47,7 +47,7 @@ def print_series(series, baseline):
     if series is baseline:
         print(line, unit)
     else:
-        ratio = f"{series.median / baseline.median:.3f}x" if baseline.median else ""
+        ratio = "{:.3f}x [{:.3f}, {:.3f}]".format(*series.ratio_to(baseline))
         print(line, f"{(series.median - baseline.median) * scale:+.3g}", ratio)
 
 

@@ -1,4 +1,4 @@
-"""What one successful call costs."""
+"""What one successful call costs, of a function that stays watched."""
 
 import json
 from functools import partial
@@ -32,12 +32,12 @@ def _compare(arguments, environments, rounds):
 
 
 def empty_function(_scratch):
-    arguments = [PROGRAMS / "libempty_runtime.so", "cudaGetDevice"]
+    arguments = [PROGRAMS / "libempty_runtime.so", "cudaGetDeviceCount"]
     return _compare(arguments, {"bare": {}, "cudatrace": PRELOADED}, rounds=7)
 
 
 def real_functions(_scratch):
-    arguments = [RUNTIMES["13.0"], "cuCtxGetDevice", "cudaGetDevice"]
+    arguments = [RUNTIMES["13.0"], "cuDeviceGetCount", "cudaGetDeviceCount"]
     environments = {"bare": {}, "cudatrace": PRELOADED, "CUPTI callbacks": cupti_callbacks()}
     return _compare(arguments, environments, rounds=3)
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.peers import PRELOADED
-from bench.rows import Row, Series, Skip, output_of, take_turns
+from bench.rows import Row, Series, Skip, in_lanes, output_of, spare_cores, take_turns
 from bench.workers import Contender, interleave_workers
 
 
@@ -21,11 +21,11 @@ def _script(name):
 def training_step(_scratch):
     steps = _script("training_steps")
     contenders = {
-        "bare": Contender(steps, 2),
-        "bare again": Contender(steps, 2),
-        "cudatrace": Contender(steps, 2, PRELOADED),
+        "bare": Contender(steps, 4, processes=4),
+        "bare again": Contender(steps, 4, processes=4),
+        "cudatrace": Contender(steps, 4, PRELOADED, processes=4),
     }
-    return interleave_workers(contenders, rounds=1600)
+    return interleave_workers(contenders, rounds=600, lanes=5)
 
 
 def first_kernel(_scratch):
@@ -35,7 +35,7 @@ def first_kernel(_scratch):
         return time.perf_counter() - start, peak_bytes / 1e6
 
     contenders = {"bare": partial(measure, {}), "cudatrace": partial(measure, PRELOADED)}
-    results = take_turns(contenders, rounds=5)
+    results = in_lanes(len(spare_cores(4)), lambda _lane: take_turns(contenders, rounds=8))
     return [
         Series(name, [run[column] for run in runs], unit)
         for column, unit in enumerate(["s", "MB at the peak"])

@@ -1,10 +1,12 @@
 """What a benchmark row is, and the ways to measure one. A module here lists its rows in ROWS."""
 
+import math
 import os
 import statistics
 import subprocess
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +32,13 @@ class Series:
         low, _, high = statistics.quantiles(self.samples, method="inclusive")
         return low, high
 
+    def ratio_to(self, baseline):
+        """The median of the ratios within each round, which drift cancels out of, and the ends of
+        its 95% confidence interval. With fewer than six rounds, those are the extremes."""
+        ratios = sorted(a / b for a, b in zip(self.samples, baseline.samples, strict=True))
+        outside = max(0, math.floor((len(ratios) - 1.96 * math.sqrt(len(ratios))) / 2))
+        return statistics.median(ratios), ratios[outside], ratios[-1 - outside]
+
 
 @dataclass(frozen=True)
 class Row:
@@ -50,6 +59,18 @@ def take_turns(contenders, rounds):
         for name in names[first:] + names[:first]:
             results[name].append(contenders[name]())
     return {name: values[1:] for name, values in results.items()}
+
+
+def in_lanes(lanes, work):
+    """Runs `work(lane)`, which gives what `take_turns` does, side by side. Joins the rounds."""
+    with ThreadPoolExecutor(lanes) as pool:
+        results = list(pool.map(work, range(lanes)))
+    return {name: [value for result in results for value in result[name]] for name in results[0]}
+
+
+def spare_cores(wanted):
+    """Every third, which leaves room for the driver's threads and for a core's other half."""
+    return sorted(os.sched_getaffinity(0), reverse=True)[::3][:wanted]
 
 
 def interleave(contenders, rounds, unit="s"):

@@ -9,7 +9,7 @@ import subprocess
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
-from bench.rows import environment, interleave
+from bench.rows import Series, environment, in_lanes, spare_cores, take_turns
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Contender:
     command: list
     batch: int
     env: dict = field(default_factory=dict)
-    # Two processes of one program differ by their memory layout, so several are pooled.
+    # Two processes of one program differ by their memory layout, so each lane pools several.
     processes: int = 8
 
 
@@ -33,7 +33,9 @@ def _answer(worker):
     raise RuntimeError(f"{worker.args} ended with {worker.wait()}")
 
 
-def interleave_workers(contenders, rounds):
+def interleave_workers(contenders, rounds, lanes=1):
+    """Each lane is one core, with its own processes and its own rounds."""
+    cores = spare_cores(lanes)
     with ExitStack() as stack:
 
         def start(contender):
@@ -47,14 +49,17 @@ def interleave_workers(contenders, rounds):
             _ask(stack.enter_context(worker), contender.batch)
             return worker
 
-        pools = {name: [start(c) for _ in range(c.processes)] for name, c in contenders.items()}
-        cpu = max(os.sched_getaffinity(0))
-        for worker in itertools.chain(*pools.values()):
-            _answer(worker)
-            os.sched_setaffinity(worker.pid, {cpu})
+        pools = [
+            {name: [start(c) for _ in range(c.processes)] for name, c in contenders.items()}
+            for _ in cores
+        ]
+        for core, pool in zip(cores, pools, strict=True):
+            for worker in itertools.chain(*pool.values()):
+                _answer(worker)
+                os.sched_setaffinity(worker.pid, {core})
 
-        def batch_of(name):
-            workers = itertools.cycle(pools[name])
+        def batch_of(name, pool):
+            workers = itertools.cycle(pool[name])
 
             def measure():
                 worker = next(workers)
@@ -63,7 +68,11 @@ def interleave_workers(contenders, rounds):
 
             return measure
 
-        series = interleave({name: batch_of(name) for name in contenders}, rounds)
-        for worker in itertools.chain(*pools.values()):
-            worker.stdin.close()  # They then end together, not one after another.
-        return series
+        def run_lane(lane):
+            return take_turns({name: batch_of(name, pools[lane]) for name in contenders}, rounds)
+
+        results = in_lanes(len(cores), run_lane)
+        for pool in pools:
+            for worker in itertools.chain(*pool.values()):
+                worker.stdin.close()  # They then end together, not one after another.
+        return [Series(name, samples) for name, samples in results.items()]

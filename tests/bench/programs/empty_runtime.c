@@ -1,7 +1,7 @@
 // CUDA functions that do nothing, so that all the time of a call is the cost of making it.
 int cudaSetDevice(int device) { return device; }
 
-int cudaGetDevice(int* device) {
-  *device = 0;
+int cudaGetDeviceCount(int* count) {
+  *count = 1;
   return 0;
 }
