@@ -10,6 +10,17 @@ namespace {
 // Twice what the longest driver call of today has.
 constexpr std::uint32_t unlisted_stack_words = 20;
 
+// How the names begin. With their variants they must stay within front_thunk_count.
+constexpr std::string_view frequent_names =
+    "cudaGetDevice cuCtxGetDevice cuCtxGetCurrent cuDevicePrimaryCtxGetState cudaGetLastError "
+    "cudaPeekAtLastError cudaLaunchKernel __cudaLaunchKernel cuLaunchKernel cuKernelGetFunction "
+    "cuDeviceGetAttribute cuOccupancyMaxActiveBlocks cudaMemcpyAsync cuMemcpyAsync "
+    "cuMemcpyDtoDAsync cuMemcpyHtoDAsync cuMemcpyDtoHAsync cudaMemsetAsync cuMemsetD8Async "
+    "cudaEventRecord cuEventRecord cudaEventQuery cuEventQuery cudaStreamWaitEvent "
+    "cuStreamWaitEvent cudaStreamIsCapturing cuStreamIsCapturing cublasSetStream "
+    "cublasSetWorkspace cublasSetMathMode cublasSgemm cublasGemm cublasLtMatmul "
+    "cublasLtMatrixLayout cudnnSetStream cudnnBackendExecute ";
+
 bool is_driver_name(std::string_view name) {
   return name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
 }
@@ -55,6 +66,15 @@ std::optional<EntryPoint> find_entry_point(std::string_view symbol, int cuda_ver
     words = std::max(words, unlisted_stack_words);
   }
   return EntryPoint{name, words, !row->ends_with('-'), false};
+}
+
+bool is_frequent(std::string_view name) {
+  for (auto rest = frequent_names; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
+    if (name.starts_with(rest.substr(0, rest.find(' ')))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace cudatrace::hooks

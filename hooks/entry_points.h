@@ -26,4 +26,8 @@ inline bool may_be_cuda(const char* name) {
 // than the table.
 std::optional<EntryPoint> find_entry_point(std::string_view symbol, int cuda_version = 0);
 
+// Whether frameworks make that call for each kernel, copy or matrix product. Only speed depends on
+// it.
+bool is_frequent(std::string_view name);
+
 }  // namespace cudatrace::hooks

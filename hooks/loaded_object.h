@@ -19,6 +19,11 @@ inline std::uintptr_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
+// Addresses share their low and high bits, so they are mixed before they choose a bucket.
+constexpr std::size_t hash_of(std::uintptr_t address) {
+  return (address * 0x9e3779b97f4a7c15U) >> 32U;
+}
+
 class DynamicSection {
  public:
   constexpr DynamicSection() = default;

@@ -9,16 +9,26 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "hooks/loaded_object.h"
 
 namespace cudatrace::hooks {
 
+// What a thunk keeps of a successful call by itself, so that the observer seldom hears of one.
+enum class Keeps : std::uint8_t {
+  nothing,
+  kernel,  // The argument is a kernel that was launched
+  answer,  // The call answers through argument 0, and is heard if that is new for the argument
+};
+
 // What the observer wants to hear of one function, besides its failures.
 struct Interest {
   std::uint16_t tag = 0;  // Its own to choose; it comes back with each call
   bool successes = false;
+  Keeps keeps = Keeps::nothing;
+  std::uint8_t kept_argument = 0;  // One that is passed in a register
 };
 
 // A CUDA call that has just returned.
@@ -57,6 +67,18 @@ const void* current_frame();
 const void* outermost_return_address(const Call& call);
 // While set, the observer hears of every return on this thread.
 void hear_every_return(bool wanted);
+
+// The observer hears of successful launches from the first, or from this call, until it takes the
+// request back. That gives false if there was none.
+void hear_next_launch();
+bool take_launch_request();
+// Age 0 is the newest. Nothing past the oldest place; 0 in a place that is still empty.
+std::optional<std::uintptr_t> launched_kernel(std::size_t age);
+void forget_answers();
+
+// Later calls of that function jump straight to it, and not even their failures are heard.
+void stop_watching(const Call& call);
+void watch_everything_again();
 
 }  // namespace cudatrace::hooks
 

@@ -2,8 +2,26 @@
 #pragma once
 
 #include "hooks/entry_points.h"
+#include "hooks/observer.h"
+#include "hooks/x86_64/abi.h"
 
 namespace cudatrace::hooks {
+
+// Kept apart from the Thunk, so that the thunks in use fill few cache lines and pages.
+struct ThunkDetails {
+  void** unbound_slot;
+  std::atomic<std::uint16_t> next;
+  std::uint16_t tag;
+  bool returns_status;
+  bool hands_out_functions;
+  std::uint8_t name_size;
+  std::array<char, 97> name_text;
+
+  std::string_view name() const { return {name_text.data(), name_size}; }
+};
+
+bool is_thunk(const Thunk* thunk);
+const ThunkDetails& details_of(const Thunk& thunk);
 
 // The same function always gets the same thunk, so that pointers to it stay equal. A thunk is its
 // own stand-in. With the pool full, the function itself comes back and its calls go unseen.

@@ -3,6 +3,8 @@
 #include <array>
 #include <atomic>
 
+#include "hooks/loaded_object.h"
+
 namespace cudatrace {
 namespace {
 
@@ -14,9 +16,7 @@ struct Allocation {
 // An allocation that finds its set full goes uncounted.
 constinit std::array<std::array<Allocation, 8>, 1024> sets{};
 
-auto& set_of(std::uintptr_t handle) {
-  return sets[((handle * 0x9e3779b97f4a7c15U) >> 40U) % sets.size()];
-}
+auto& set_of(std::uintptr_t handle) { return sets[hooks::hash_of(handle) % sets.size()]; }
 
 }  // namespace
 

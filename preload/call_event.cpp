@@ -122,10 +122,10 @@ void describe_call(Inquiry& inquiry, const hooks::Call& call, const Failure& fai
   }
   const auto symptom = symptom_of(event);
   if (symptom == Symptom::sticky) {  // The call that reports a fault is seldom its cause.
-    if (is_launch(failure.role) && variable(current_environment(), "CUDA_LAUNCH_BLOCKING") == "1") {
-      remember_launch(is_launch(inner.role) ? inner.subject : failure.subject);  // It did run.
-    }
-    event.latest_kernels = latest_kernels(inquiry.space);
+    const bool did_run =
+        is_launch(failure.role) && variable(current_environment(), "CUDA_LAUNCH_BLOCKING") == "1";
+    const auto kernel = is_launch(inner.role) ? inner.subject : failure.subject;
+    event.latest_kernels = latest_kernels(did_run ? kernel : 0, inquiry.space);
     return;
   }
   ask_current_device(event, inquiry.proof);

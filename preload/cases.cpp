@@ -55,7 +55,6 @@ struct Ledger {
   std::atomic<unsigned> last_number;
   std::atomic<int> being_diagnosed;
   std::atomic<bool> launched;
-  std::atomic<bool> launched_since_last_held;
   std::atomic<bool> closed;
 };
 
@@ -96,7 +95,7 @@ void tell(const Case& known) {
 
 void hold(Case& known) {
   known.launched_since = false;
-  ledger.launched_since_last_held = false;
+  hooks::hear_next_launch();
 }
 
 std::string render(const Finding& finding, const Facts& facts) {
@@ -182,6 +181,8 @@ void tell_totals(bool ended_well) {
 void start_again_in_child() {
   std::construct_at(&ledger);
   owner = getpid();
+  hooks::hear_next_launch();
+  hooks::watch_everything_again();
 }
 
 }  // namespace
@@ -290,10 +291,9 @@ void settle(Key topic, std::uint64_t amount) {
 }
 
 void note_launch() {
-  if (!ledger.launched_since_last_held.load(std::memory_order_relaxed)) {
+  if (hooks::take_launch_request()) {
     open_ledger();
     ledger.launched = true;
-    ledger.launched_since_last_held = true;
     each_case([](Case& known) { known.launched_since = true; });
     record_launch();
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "hooks/loaded_object.h"
+#include "hooks/observer.h"
 
 namespace cudatrace {
 namespace {
@@ -24,8 +24,6 @@ constexpr std::size_t arena_size = 32 << 20;
 constinit std::atomic<char*> arena = nullptr;
 constinit std::atomic<std::size_t> arena_used = sizeof(Node);
 constinit std::array<std::atomic<std::uint32_t>, 8192> buckets{};
-constinit std::array<std::atomic<std::uintptr_t>, 16> launches{};
-constinit std::atomic<std::size_t> launch_count = 0;
 
 char* take_from_arena(std::size_t size) {
   if (arena == nullptr) {
@@ -46,7 +44,7 @@ char* take_from_arena(std::size_t size) {
 }
 
 std::atomic<std::uint32_t>& bucket_of(std::uintptr_t handle) {
-  return buckets[((handle * 0x9e3779b97f4a7c15U) >> 32U) % buckets.size()];
+  return buckets[hooks::hash_of(handle) % buckets.size()];
 }
 
 const Node* find(std::uintptr_t handle) {
@@ -94,15 +92,6 @@ void remember_handle(std::uintptr_t handle, HandleKind kind, std::uintptr_t sour
   }
 }
 
-void remember_launch(std::uintptr_t handle) {
-  // Two threads may take the same place, which loses only a suspect.
-  const auto count = launch_count.load(std::memory_order_relaxed);
-  if (launches[count % launches.size()].load(std::memory_order_relaxed) != handle) {
-    launches[(count + 1) % launches.size()].store(handle, std::memory_order_relaxed);
-    launch_count.store(count + 1, std::memory_order_relaxed);
-  }
-}
-
 HandleOrigin origin_of(std::uintptr_t handle, const AddressSpace& space) {
   const Node* node = find(handle);
   HandleOrigin origin{.is_kernel_handle = node != nullptr && node->kind == HandleKind::kernel,
@@ -121,11 +110,11 @@ HandleOrigin origin_of(std::uintptr_t handle, const AddressSpace& space) {
   return origin;
 }
 
-std::vector<std::string> latest_kernels(const AddressSpace& space) {
+std::vector<std::string> latest_kernels(std::uintptr_t newest, const AddressSpace& space) {
   std::vector<std::string> kernels;
-  const std::size_t count = launch_count;
-  for (std::size_t age = 0; age < std::min(count, launches.size()); ++age) {
-    auto kernel = origin_of(launches[(count - age) % launches.size()], space).kernel;
+  std::size_t age = 0;
+  for (std::optional handle = newest; handle; handle = hooks::launched_kernel(age++)) {
+    auto kernel = origin_of(*handle, space).kernel;
     if (!kernel.empty() && std::ranges::find(kernels, kernel) == kernels.end()) {
       kernels.push_back(std::move(kernel));
     }

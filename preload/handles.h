@@ -20,7 +20,6 @@ enum class HandleKind : std::uint8_t {
 // `name` is one that CUDA has just read, or null. Takes no lock; allocates once, a fixed arena.
 void remember_handle(std::uintptr_t handle, HandleKind kind, std::uintptr_t source,
                      const char* name);
-void remember_launch(std::uintptr_t handle);
 
 struct HandleOrigin {
   std::string kernel;  // Mangled
@@ -31,7 +30,7 @@ struct HandleOrigin {
 };
 HandleOrigin origin_of(std::uintptr_t handle, const AddressSpace& space);
 
-// Newest first, each once.
-std::vector<std::string> latest_kernels(const AddressSpace& space);
+// Newest first, each once: that of the handle `newest`, unless it is 0, then those launched.
+std::vector<std::string> latest_kernels(std::uintptr_t newest, const AddressSpace& space);
 
 }  // namespace cudatrace

@@ -19,7 +19,16 @@ bool records_execs() noexcept { return recording(); }
 hooks::Interest interest_in(std::string_view name) noexcept {
   note_driver_lookup(name);
   const auto tag = role_tag(name);
-  return {tag, has_telling_successes(role_row(tag)) || settings().level == Level::trace};
+  const auto& row = role_row(tag);
+  const auto watch = watch_for(row);
+  hooks::Interest interest{.tag = tag, .successes = settings().level == Level::trace};
+  if (watch == Watch::kernels || watch == Watch::new_answers) {
+    interest.keeps = watch == Watch::kernels ? hooks::Keeps::kernel : hooks::Keeps::answer;
+    interest.kept_argument = row.subject;
+  }
+  interest.successes |= watch == Watch::successes ||
+                        (watch == Watch::first_success && !settings().shows(Severity::note));
+  return interest;
 }
 
 void started() noexcept {

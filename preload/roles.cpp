@@ -81,6 +81,10 @@ constexpr auto rows = std::to_array<RoleRow>({
     {"nvrtcCompileProgram", Role::compile, -1},
     {"cudaGetLastError", Role::last_error, -1},
     {"cudaPeekAtLastError", Role::last_error, -1},
+    {"cudaGetDevice", Role::ask_what_is_current, -1},
+    {"cuCtxGetDevice", Role::ask_what_is_current, -1},
+    {"cuCtxGetCurrent", Role::ask_what_is_current, -1},
+    {"cuDevicePrimaryCtxGetState", Role::ask_what_is_current, -1},
 });
 
 }  // namespace
@@ -103,12 +107,26 @@ bool is_allocation(Role role) {
          role == Role::allocate_on_host;
 }
 
-bool has_telling_successes(const RoleRow& row) {
-  // Every launch of runtime 13 makes these two calls, and the driver's inside them tells the same.
-  const bool repeats_the_driver =
-      row.role == Role::get_stub_kernel || std::string_view(row.name) == "__cudaLaunchKernel";
-  return !repeats_the_driver && row.role != Role::none && row.role != Role::ask_about_kernel &&
-         row.role != Role::pick_device && row.role != Role::last_error;
+Watch watch_for(const RoleRow& row) {
+  switch (row.role) {
+    case Role::last_error:
+    case Role::ask_what_is_current:
+      return Watch::first_success;
+    case Role::get_part:
+      return Watch::new_answers;
+    case Role::none:
+    case Role::ask_about_kernel:
+    case Role::pick_device:
+    case Role::get_stub_kernel:
+      return Watch::failures_only;
+    default:
+      break;
+  }
+  // Runtime 13 launches through this, and the driver's call inside it tells the same.
+  if (std::string_view(row.name) == "__cudaLaunchKernel") {
+    return Watch::failures_only;
+  }
+  return is_launch(row.role) && row.subject >= 0 ? Watch::kernels : Watch::successes;
 }
 
 }  // namespace cudatrace

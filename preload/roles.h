@@ -33,6 +33,7 @@ enum class Role : std::uint8_t {
   pick_device,
   compile,
   last_error,
+  ask_what_is_current,
 };
 
 struct RoleRow {
@@ -47,6 +48,15 @@ const RoleRow& role_row(std::uint16_t tag);
 
 bool is_launch(Role role);
 bool is_allocation(Role role);
-bool has_telling_successes(const RoleRow& row);
+
+// What the observer must hear of a function, besides its failures.
+enum class Watch : std::uint8_t {
+  failures_only,
+  successes,
+  kernels,        // Its thunk keeps the kernel, and tells of a success only on request
+  new_answers,    // Its thunk tells of a success only if the answer is new
+  first_success,  // After that it can only fail routinely, repeat a failure, or show a fork
+};
+Watch watch_for(const RoleRow& row);
 
 }  // namespace cudatrace

@@ -7,6 +7,7 @@
 #include "preload/records.h"
 #include "preload/roles.h"
 #include "preload/runtimes.h"
+#include "preload/settings.h"
 #include "preload/triage.h"
 #include "preload/witnesses.h"
 
@@ -44,6 +45,9 @@ bool needs_registrations(const hooks::Call& call) {
 
 void note_handle(const hooks::Call& call, Role role) {
   const auto source = call.argument(1);
+  if (role != Role::get_part) {
+    hooks::forget_answers();  // The new handle may lie where one of those did.
+  }
   switch (role) {
     case Role::load_image:
       settle(image_topic);
@@ -74,13 +78,20 @@ void note_handle(const hooks::Call& call, Role role) {
   }
 }
 
+// Four in five of PyTorch's calls are such questions. A forked child's ledger watches them again.
+void let_pass(const hooks::Call& call) {
+  if (!settings().shows(Severity::note)) {
+    open_ledger();
+    hooks::stop_watching(call);
+  }
+}
+
 }  // namespace
 
 void note_success(const hooks::Call& call) {
   const auto& row = role_row(call.tag);
   const auto subject = row.subject >= 0 ? call.argument(row.subject) : 0;
   if (is_launch(row.role)) {
-    remember_launch(subject);
     note_launch();
     return;
   }
@@ -107,6 +118,9 @@ void note_success(const hooks::Call& call) {
       return forget_allocation(subject);
     case Role::compile:
       return settle(compile_topic);
+    case Role::last_error:
+    case Role::ask_what_is_current:
+      return let_pass(call);
     default:
       return note_handle(call, row.role);
   }

@@ -2,17 +2,33 @@
 #pragma once
 
 #define THUNK_COUNT 16384
-#define THUNK_SIZE 128
 #define THUNK_CODE_SIZE 16
+#define THUNK_SIZE 32
+#define THUNK_ROUTE 8
+#define THUNK_THREAD_OFFSET 16
+#define THUNK_STACK_WORDS 24
+#define THUNK_ALWAYS_REPORT 28
+#define THUNK_KEEPS 29
+#define THUNK_KEPT_ARGUMENT 30
+#define KEEPS_KERNEL 1
+
+#define KEPT_COUNT 16
+#define KEPT_NEWEST_KERNEL 128
+#define KEPT_LAUNCHES_MUTED 132
+#define KEPT_ANSWERS 136
+#define KEPT_SIZE 320
+#define ADDRESS_MIXER 0x9e3779b97f4a7c15
 
 #ifndef __ASSEMBLER__
 
 #include <elf.h>
 
 #include <array>
+#include <atomic>
+#include <cstddef>
 #include <cstdint>
 
-#include "hooks/loaded_object.h"
+#include "hooks/observer.h"
 
 namespace cudatrace::hooks {
 
@@ -23,13 +39,50 @@ constexpr std::uint32_t data_pointer_relocation = R_X86_64_64;
 // Functions of this version may differ from today's under the same name.
 constexpr const char* oldest_glibc_version = "GLIBC_2.2.5";
 
+// All that a successful call reads of its thunk.
+struct alignas(THUNK_SIZE) Thunk {
+  void* target;
+  std::atomic<void*> route;     // cudatrace_thunk, or the target if its calls go unwatched
+  std::intptr_t thread_offset;  // Of ThreadCalls. The GOT has it too, on another page
+  std::uint32_t stack_words;
+  bool always_report;
+  Keeps keeps;
+  std::uint8_t kept_argument;
+};
+static_assert(sizeof(Thunk) == THUNK_SIZE && offsetof(Thunk, route) == THUNK_ROUTE &&
+              offsetof(Thunk, thread_offset) == THUNK_THREAD_OFFSET &&
+              offsetof(Thunk, stack_words) == THUNK_STACK_WORDS &&
+              offsetof(Thunk, always_report) == THUNK_ALWAYS_REPORT &&
+              offsetof(Thunk, keeps) == THUNK_KEEPS && Keeps{KEEPS_KERNEL} == Keeps::kernel &&
+              offsetof(Thunk, kept_argument) == THUNK_KEPT_ARGUMENT);
+
+// What the thunks keep by themselves.
+struct alignas(64) Kept {
+  // A ring, in which a run of one kernel takes one place.
+  std::array<std::atomic<std::uintptr_t>, KEPT_COUNT> kernels;
+  std::atomic<std::uint32_t> newest_kernel;
+  std::atomic<bool> launches_muted;
+  std::array<std::atomic<std::uint64_t>, KEPT_COUNT> answers;
+};
+static_assert(sizeof(Kept) == KEPT_SIZE && offsetof(Kept, newest_kernel) == KEPT_NEWEST_KERNEL &&
+              offsetof(Kept, launches_muted) == KEPT_LAUNCHES_MUTED &&
+              offsetof(Kept, answers) == KEPT_ANSWERS);
+
+// The first thunks, which share a page with Kept.
+constexpr std::size_t front_thunk_count = (4096 - sizeof(Kept)) / sizeof(Thunk);
+
 // The caller's stack arguments follow it.
 struct ThunkFrame {
   std::array<std::uintptr_t, register_argument_count> register_arguments;
   const ThunkFrame* outer;
-  const struct Thunk* thunk;
+  const Thunk* thunk;
   const void* saved_frame_pointer;
   const void* return_address;
+};
+
+struct ThreadCalls {
+  const ThunkFrame* frame;
+  std::uint32_t report_every_return;
 };
 
 // A call as an entry in entries.S received it. Changes to the arguments take effect.
@@ -44,6 +97,11 @@ struct EntryFrame {
 const void* find_return_site(const LoadedObject& object);
 
 extern "C" {
+[[gnu::visibility("hidden")]] extern char cudatrace_thunk_code[];
+[[gnu::visibility("hidden")]] extern char cudatrace_thunk[];
+[[gnu::visibility("hidden")]] extern std::array<Thunk, THUNK_COUNT> cudatrace_thunks;
+[[gnu::visibility("hidden")]] extern Kept cudatrace_kept;
+
 // Calls function(a, b, c) with `site` as its return address.
 void* cudatrace_call_from(std::uintptr_t a, std::uintptr_t b, std::uintptr_t c, void* function,
                           const void* site);

@@ -65,9 +65,14 @@ static int count_gpus() {
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
+static void ask_device() {
+  int device = 0;
+  require(cudaGetDevice(&device));
+}
+
 static void work_in_child() {
   if (fork() == 0) {
-    require(cudaFree(nullptr));
+    ask_device();
     work();
     std::exit(0);
   }
@@ -129,7 +134,9 @@ int main(int count, char** words) {
       allocate(n);
     }
   } else if (mistake == "fork") {
-    count_gpus();
+    ask_device();
+    work();
+    ask_device();
     work_in_child();
   } else if (mistake == "fork-first") {
     work_in_child();

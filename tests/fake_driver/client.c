@@ -12,6 +12,12 @@ static void* driver;
 #define QUOTED(name) #name
 // The driver is opened by name, as a runtime opens it, so that the program starts without one.
 #define DRIVER(name) ((__typeof__(name)*)dlsym(driver, QUOTED(name)))
+// A runtime keeps what it has looked up.
+#define DRIVER_ONCE(name)          \
+  ({                               \
+    static __typeof__(name)* kept; \
+    kept = kept ?: DRIVER(name);   \
+  })
 
 static CUresult make_context(int number) {
   CUdevice device;
@@ -30,6 +36,20 @@ static CUresult launch(const char* name, unsigned grid_height, unsigned block, u
                                               NULL, NULL);
 }
 
+// Asks for the function again before each launch, as cuBLAS does.
+static CUresult launch_from_library(const char* name) {
+  CUlibrary library;
+  CUkernel kernel;
+  CUfunction function;
+  CUresult status = DRIVER(cuLibraryLoadData)(&library, "", NULL, NULL, 0, NULL, NULL, 0)
+                        ?: DRIVER(cuLibraryGetKernel)(&kernel, library, name);
+  for (int round = 0; round < 2 && status == CUDA_SUCCESS; ++round) {
+    status = DRIVER(cuKernelGetFunction)(&function, kernel)
+                 ?: DRIVER(cuLaunchKernel)(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+  }
+  return status;
+}
+
 static CUresult continue_in_child(void) {
   int status;
   if (fork() == 0) {
@@ -44,12 +64,19 @@ static CUresult take(const char* step) {
   char name[64];
   CUdeviceptr memory;
   void* host;
+  CUdevice device;
   CUresult status = CUDA_SUCCESS;
   if (!strcmp(step, "init")) {
     return DRIVER(cuInit)(0);
   }
   if (!strcmp(step, "fork")) {
     return continue_in_child();
+  }
+  if (!strcmp(step, "which")) {
+    return DRIVER_ONCE(cuCtxGetDevice)(&device);
+  }
+  if (sscanf(step, "library=%63s", name)) {
+    return launch_from_library(name);
   }
   if (!strcmp(step, "hide")) {
     return (CUresult)setenv("CUDA_VISIBLE_DEVICES", "", 1);

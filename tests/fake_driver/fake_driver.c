@@ -24,6 +24,7 @@ static _Thread_local int* current;
 // Modules, libraries, functions and kernels are all this.
 typedef struct {
   int max_dynamic_shared;
+  void* function;  // A kernel's, once it was asked for
   char name[];
 } Handle;
 
@@ -152,10 +153,14 @@ static int kernel_attribute(CUfunction_attribute attribute, const void* kernel) 
 }
 
 static void* new_handle(const char* name) {
-  Handle* handle = malloc(sizeof *handle + strlen(name) + 1);
+  Handle* handle = calloc(1, sizeof *handle + strlen(name) + 1);
   handle->max_dynamic_shared = default_shared;
   strcpy(handle->name, name);
   return handle;
+}
+
+static void* function_of(Handle* kernel) {
+  return kernel->function = kernel->function ?: new_handle(kernel->name);
 }
 
 static CUresult launchable(CUfunction kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,
@@ -231,7 +236,7 @@ CUresult cuLibraryLoadData(CUlibrary* out, const void* image, CUjit_option* jit,
 CUresult cuLibraryUnload(CUlibrary library) ANSWER(started(), free(library))
 CUresult cuLibraryGetModule(CUmodule* out, CUlibrary library) ANSWER(in_context(), *out = new_handle(""))
 CUresult cuLibraryGetKernel(CUkernel* out, CUlibrary library, const char* name) ANSWER(started(), *out = new_handle(name))
-CUresult cuKernelGetFunction(CUfunction* out, CUkernel kernel) ANSWER(in_context(), *out = new_handle(((Handle*)kernel)->name))
+CUresult cuKernelGetFunction(CUfunction* out, CUkernel kernel) ANSWER(in_context(), *out = function_of((Handle*)kernel))
 CUresult cuKernelGetName(const char** out, CUkernel kernel) ANSWER(started(), *out = ((Handle*)kernel)->name)
 CUresult cuFuncGetName(const char** out, CUfunction kernel) ANSWER(started(), *out = ((Handle*)kernel)->name)
 CUresult cuFuncGetAttribute(int* out, CUfunction_attribute attribute, CUfunction kernel)

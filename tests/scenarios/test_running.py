@@ -69,6 +69,11 @@ def test_a_child_forked_after_cuda_started_is_told_who_started_it():
     assert f"pid {finding['facts']['event']['forked_from']['pid']} started CUDA" in told(finding)
 
 
+def test_a_question_that_went_unwatched_is_watched_again_in_a_forked_child():
+    finding = running("which which fork which").only_finding("fork-after-init")
+    assert finding["call"]["name"] == "cuCtxGetDevice"
+
+
 def test_a_child_forked_before_cuda_started_is_not_blamed_on_the_fork():
     assert client("fork init context=0", fake_driver()).records == []
     client("fork init", fake_driver(fail={"cuInit": 3})).only_finding("driver-not-ready")
@@ -82,6 +87,14 @@ def test_a_hundred_errors_after_a_fault_are_a_count_under_one_finding():
     ] == ["smooth", "fill"]
     assert finding["fixes"][0]["command"].startswith("CUDA_LAUNCH_BLOCKING=1 ")
     assert [r["count"] for r in result.records if r["type"] == "repeats"] == [100]
+
+
+def test_the_suspects_of_a_fault_are_the_latest_kernels_however_many_came_before():
+    steps = " ".join(f"{'library' if n % 2 else 'kernel'}=k{n}" for n in range(40))
+    result = running(f"{steps} wait=1", fail={"cuCtxSynchronize": 700})
+    kernels = result.only_finding("kernel-fault")["facts"]["event"]["latest_kernels"]
+    assert len(kernels) > 8
+    assert kernels == [f"k{n}" for n in range(39, 39 - len(kernels), -1)]
 
 
 @pytest.mark.parametrize(("call", "sure"), [("cuLaunchKernel", True), ("cuCtxSynchronize", False)])

@@ -4,7 +4,6 @@ import os
 import re
 
 import pytest
-from support.loaders import OWN_LOADER
 from support.paths import DEPS
 
 SEEN = ["cudaGetDevice"]
@@ -101,8 +100,8 @@ def test_a_reloaded_library_is_called_at_its_new_address(loader, build):
     loader.unchanged(reloading(build, 40), seen=SEEN).only_finding("call-failed")
 
 
-def test_ten_thousand_reloads_exhaust_no_thunks(build):
-    result = OWN_LOADER.traced(reloading(build, 10_000))
+def test_ten_thousand_reloads_exhaust_no_thunks(loader, build):
+    result = loader.traced(reloading(build, 10_000))
     assert result.stdout.startswith(f"sum = {10_000 * 601 + 5_000 * (12 + 13)},")
     assert result.only_finding("call-failed")["call"]["name"] == "cudaMemset"
 

@@ -18,11 +18,11 @@ def ids(result):
 
 @pytest.mark.parametrize("static", [False, True], ids=["shared", "static"])
 @pytest.mark.parametrize("sanitizer", ["asan", "tsan"])
-def test_a_sanitized_host_runs_clean(build, sanitizer, static):
+def test_a_sanitized_host_runs_clean(loader, build, sanitizer, static):
     flags = ["-fsanitize=address" if sanitizer == "asan" else "-fsanitize=thread"]
     flags += [f"-static-lib{sanitizer}"] if static else [f"-Wl,-rpath,{TOOLCHAIN / 'lib'}"]
     program = build.cuda_program("process/failing.c", *flags, name=f"{sanitizer}-{static}")
-    result = OWN_LOADER.unchanged([program], seen=FAILURE)
+    result = loader.unchanged([program], seen=FAILURE)
     assert ids(result) == FINDINGS
 
 

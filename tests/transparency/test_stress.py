@@ -4,8 +4,7 @@ from collections import Counter
 
 import pytest
 from support.loaders import OWN_LOADER, TSAN_BUILD
-from support.paths import TOOLCHAIN
-from support.programs import preloaded, traced
+from support.paths import LIBRARY, TOOLCHAIN
 
 THREADS = 64
 
@@ -19,19 +18,21 @@ def repeats(result):
     return [(r["id"], r["count"]) for r in result.records if r["type"] == "repeats"]
 
 
-def test_ten_million_failing_calls_give_one_counted_finding_in_flat_memory(build):
-    result = traced([stress(build), 10_000_000 // THREADS])
+def test_ten_million_failing_calls_give_one_counted_finding_in_flat_memory(loader, build):
+    result = loader.traced([stress(build), 10_000_000 // THREADS])
     assert result.returncode == 0
     result.only_finding("call-failed")
     assert repeats(result) == [("call-failed", 10_000_000)]
     assert int(result.stdout) < 512, "KiB of growth"
 
 
-def test_lines_of_many_threads_stay_whole(build):
+def test_lines_of_many_threads_stay_whole(loader, build):
     command = [stress(build), 200]
-    records = traced(command, {"CUDATRACE_LEVEL": "trace"}).records
+    records = loader.traced(command, {"CUDATRACE_LEVEL": "trace"}).records
     assert [record.get("name") for record in records].count("cudaMemset") == THREADS * 200
-    lines = preloaded(command, {"CUDATRACE_LEVEL": "trace"}).stderr.splitlines()
+    lines = loader.run(
+        command, {"LD_PRELOAD": LIBRARY, "CUDATRACE_LEVEL": "trace"}
+    ).stderr.splitlines()
     assert max(Counter(lines).values()) == THREADS * 200
 
 

@@ -1,0 +1,123 @@
+#include "hooks/returns.h"
+
+#include <unwind.h>
+
+#include <cerrno>
+
+#include "hooks/observer.h"
+#include "hooks/thunks.h"
+#include "hooks/x86_64/abi.h"
+
+namespace cudatrace::hooks {
+
+namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadCalls thread_calls{};
+
+// The loader has now written its choice over this thunk's address. Gives that function.
+const void* follow_binding(const Thunk& thunk) {
+  const auto& details = details_of(thunk);
+  const std::atomic_ref slot(*details.unbound_slot);
+  void* bound = slot.load();
+  slot.compare_exchange_strong(
+      bound, thunk_for(bound, {details.name(), thunk.stack_words, details.returns_status, false}));
+  return behind_thunk(bound);
+}
+
+// Both versions of cuGetProcAddress begin (name, out, version).
+void substitute_result(const Call& call) {
+  const auto* name = pointer_at<const char>(call.argument(0));
+  auto** result = pointer_at<void*>(call.argument(1));
+  if (name != nullptr && result != nullptr) {
+    if (const auto entry = find_entry_point(name, static_cast<int>(call.argument(2)))) {
+      *result = thunk_for(*result, *entry);
+    }
+  }
+}
+
+}  // namespace
+
+const void* current_frame() { return thread_calls.frame; }
+
+const void* outermost_return_address(const Call& call) {
+  const auto* frame = static_cast<const ThunkFrame*>(call.frame);
+  // A frame that a longjmp left may have been written over.
+  constexpr std::uintptr_t same_stack = 1 << 20;
+  while (frame->outer > frame && address_of(frame->outer) - address_of(frame) < same_stack &&
+         is_thunk(frame->outer->thunk)) {
+    frame = frame->outer;
+  }
+  return frame->return_address;
+}
+
+void hear_every_return(bool wanted) { thread_calls.report_every_return = wanted ? 1 : 0; }
+
+std::intptr_t thread_calls_offset() {
+  return static_cast<std::intptr_t>(address_of(&thread_calls) -
+                                    address_of(__builtin_thread_pointer()));
+}
+
+void hear_next_launch() { cudatrace_kept.launches_muted = false; }
+
+bool take_launch_request() {
+  auto& muted = cudatrace_kept.launches_muted;
+  return !muted.load(std::memory_order_relaxed) && !muted.exchange(true);
+}
+
+std::optional<std::uintptr_t> launched_kernel(std::size_t age) {
+  const auto& kernels = cudatrace_kept.kernels;
+  if (age >= kernels.size()) {
+    return std::nullopt;
+  }
+  return kernels[(cudatrace_kept.newest_kernel - age) % kernels.size()];
+}
+
+void forget_answers() {
+  for (auto& answer : cudatrace_kept.answers) {
+    answer.store(0, std::memory_order_relaxed);
+  }
+}
+
+std::uintptr_t Call::argument(std::size_t index) const {
+  return index < register_argument_count ? register_arguments[index]
+                                         : stack_arguments[index - register_argument_count];
+}
+
+extern "C" std::uintptr_t cudatrace_thunk_returned(const ThunkFrame& frame, std::uintptr_t result) {
+  const int saved_errno = errno;
+  const auto& thunk = *frame.thunk;
+  const auto& details = details_of(thunk);
+  // The caller found the thunk by a jump through a slot. This makes that an acquire in C++'s terms.
+  static_cast<void>(details.next.load(std::memory_order_acquire));
+  const Call call{
+      .name = details.name(),
+      .tag = details.tag,
+      .status = details.returns_status ? static_cast<int>(result) : 0,
+      .result = result,
+      .function = details.unbound_slot != nullptr ? follow_binding(thunk) : thunk.target,
+      .return_address = frame.return_address,
+      .frame = &frame,
+      // A frame below this one was left by a longjmp.
+      .outer = frame.outer > &frame ? frame.outer : nullptr,
+      .register_arguments = frame.register_arguments.data(),
+      .stack_arguments = pointer_at<const std::uintptr_t>(address_of(&frame + 1)),
+  };
+  if (details.hands_out_functions && call.status == 0) {
+    substitute_result(call);
+  }
+  observer::returned(call);
+  errno = saved_errno;
+  return result;
+}
+
+// An exception or a cancellation is leaving a thunk. The context belongs to the host's unwinder.
+extern "C" _Unwind_Reason_Code cudatrace_thunk_unwound(int, _Unwind_Action actions,
+                                                       _Unwind_Exception_Class, _Unwind_Exception*,
+                                                       _Unwind_Context*) {
+  if ((actions & _UA_CLEANUP_PHASE) != 0) {
+    thread_calls.frame = nullptr;
+  }
+  return _URC_CONTINUE_UNWIND;
+}
+
+}  // namespace cudatrace::hooks
