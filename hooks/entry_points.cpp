@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hooks/observer.h"
+
 namespace cudatrace::hooks {
 namespace {
 
@@ -67,6 +69,8 @@ std::optional<EntryPoint> find_entry_point(std::string_view symbol, int cuda_ver
   }
   return EntryPoint{name, words, !row->ends_with('-'), false};
 }
+
+bool is_entry_point(std::string_view symbol) { return find_entry_point(symbol).has_value(); }
 
 bool is_frequent(std::string_view name) {
   for (auto rest = frequent_names; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {

@@ -17,10 +17,6 @@
 namespace cudatrace::hooks {
 namespace {
 
-bool is_driver(const LoadedObject& object) {
-  return std::string_view(object.dynamic().soname()).starts_with("libcuda.so");
-}
-
 // Makes the object's RELRO pages writable when first needed, and read-only again at the end.
 class SlotWriter {
  public:
@@ -151,7 +147,7 @@ class Patcher {
     each_object([&](const LoadedObject& candidate) {
       const void* function = candidate.dynamic().function(import.name);
       if (function != nullptr && (import.unbound || function == *import.slot)) {
-        (is_driver(candidate) ? driver : other) = true;
+        (candidate.is_driver() ? driver : other) = true;
       }
       return other;
     });
@@ -249,7 +245,7 @@ bool is_canonical_plt(const char* name, const void* address) {
 
 bool is_in_driver(const void* address) {
   const auto object = object_at(address);
-  if (!object || !is_driver(*object)) {
+  if (!object || !object->is_driver()) {
     return false;
   }
   const auto* segment = object->segment_at(address);  // libcuda also exports data.

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <optional>
 
-#include "hooks/loaded_object.h"
+#include "hooks/observer.h"
 
 namespace cudatrace::hooks {
 
@@ -30,7 +30,6 @@ class SystemFunction {
   std::atomic<void*> address_ = nullptr;
 };
 
-LoadedObject this_library();
 LoadedObject main_program();
 
 // Takes the loader's main lock, as dlopen and dlsym do. Never from a thunk.

@@ -1,5 +1,8 @@
 #include "hooks/loaded_object.h"
 
+#include <algorithm>
+#include <string_view>
+
 namespace cudatrace::hooks {
 namespace {
 
@@ -138,6 +141,20 @@ const ElfW(Phdr) * LoadedObject::segment_at(const void* address) const {
 DynamicSection LoadedObject::dynamic() const {
   const auto* header = segment(PT_DYNAMIC);
   return {bias, header != nullptr ? pointer_at<ElfW(Dyn)>(bias + header->p_vaddr) : nullptr};
+}
+
+std::uintptr_t LoadedObject::end() const {
+  std::uintptr_t size = 0;
+  for (const auto& header : segments) {
+    size = std::max(size, header.p_vaddr + header.p_memsz);
+  }
+  return bias + size;
+}
+
+bool LoadedObject::is_driver() const {
+  const char* soname = dynamic().soname();
+  return std::ranges::all_of(std::string_view("libcuda.so", 10),
+                             [&](char letter) { return letter == *soname++; });
 }
 
 }  // namespace cudatrace::hooks

@@ -64,6 +64,9 @@ struct LoadedObject {
   // The loaded segment that holds the address, or null.
   const ElfW(Phdr) * segment_at(const void* address) const;
   DynamicSection dynamic() const;
+  // The address after its last byte.
+  std::uintptr_t end() const;
+  bool is_driver() const;
 };
 
 }  // namespace cudatrace::hooks

@@ -80,6 +80,11 @@ void forget_answers();
 void stop_watching(const Call& call);
 void watch_everything_again();
 
+// Whether a call of that symbol would get a thunk.
+bool is_entry_point(std::string_view symbol);
+LoadedObject this_library();
+extern "C" void cudatrace_call_on_stack(void* argument, void (*function)(void*), void* stack_top);
+
 }  // namespace cudatrace::hooks
 
 // The library defines these.

@@ -7,16 +7,15 @@
 #include <charconv>
 
 #include "analysis/binary/elf.h"
+#include "analysis/binary/image_head.h"
 #include "analysis/binary/mapped_file.h"
 #include "analysis/system/files.h"
 #include "analysis/text/strings.h"
-#include "hooks/loaded_object.h"
+#include "hooks/observer.h"
 
 namespace cudatrace {
 namespace {
 
-constexpr std::uint32_t wrapper_magic = 0x466243b1;
-constexpr std::uint32_t container_magic = 0xba55ed50;
 constexpr std::size_t largest_copied_image = 256 << 20;
 
 // A line is "start-end perms offset device inode path".
@@ -120,35 +119,24 @@ std::vector<AddressSpace::Object> AddressSpace::read_objects() const {
   return objects;
 }
 
-std::size_t AddressSpace::image_size(std::uintptr_t address) const {
-  if (value<std::uint32_t>(address) == container_magic) {
-    return 16 + value<std::uint64_t>(address + 8).value_or(0);
-  }
-  if (bytes(address, SELFMAG) == ELFMAG) {
-    const auto header = value<Elf64_Ehdr>(address).value_or(Elf64_Ehdr{});
-    return std::max(header.e_shoff + (header.e_shnum * sizeof(Elf64_Shdr)),
-                    header.e_phoff + (header.e_phnum * sizeof(Elf64_Phdr)));
-  }
-  return text(address, largest_copied_image).size();
-}
-
 ImageSource AddressSpace::image_at(std::uintptr_t address) const {
-  if (value<std::uint32_t>(address) == wrapper_magic) {
-    address = value<std::uintptr_t>(address + 8).value_or(0);
-  }
+  address = wrapped_address(Bytes(bytes(address, image_head_size))).value_or(address);
+  const auto head = bytes(address, image_head_size);
   // A buffer can lie in a file's data pages and hold something else than the file does.
   if (const auto* mapping = mapping_at(address)) {
     const auto offset = mapping->offset + address - mapping->start;
     const Descriptor file(open(mapping->file.c_str(), O_RDONLY | O_CLOEXEC));
-    const auto head = bytes(address, 32);
     std::string on_disk(head.size(), '\0');
     if (pread(file.get(), on_disk.data(), on_disk.size(), static_cast<off_t>(offset)) > 0 &&
         on_disk == head) {
       return {.file = mapping->file, .offset = offset};
     }
   }
-  const auto size = image_size(address);
-  return {.bytes = size <= largest_copied_image ? bytes(address, size) : ""};
+  if (const auto size = declared_size(Bytes(head))) {
+    return {.bytes = *size <= largest_copied_image ? bytes(address, *size) : ""};
+  }
+  auto ptx = text(address, largest_copied_image);
+  return {.bytes = ptx.size() <= largest_copied_image ? std::move(ptx) : ""};
 }
 
 }  // namespace cudatrace

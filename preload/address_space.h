@@ -56,7 +56,6 @@ class AddressSpace {
 
  private:
   std::vector<Object> read_objects() const;
-  std::size_t image_size(std::uintptr_t address) const;
 
   std::vector<Mapping> mappings_;
   Descriptor memory_;

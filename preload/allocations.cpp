@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "hooks/loaded_object.h"
+#include "hooks/observer.h"
 
 namespace cudatrace {
 namespace {

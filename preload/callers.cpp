@@ -6,8 +6,7 @@
 
 #include "analysis/catalog/libraries.h"
 #include "analysis/text/strings.h"
-#include "hooks/entry_points.h"
-#include "hooks/link_map.h"
+#include "hooks/observer.h"
 
 namespace cudatrace {
 namespace {
@@ -22,7 +21,7 @@ bool is_runtime_internal(std::string_view function) {
 }
 
 bool is_runtime_call(std::string_view function) {
-  return contains(function, "cuda") && hooks::find_entry_point(function).has_value();
+  return contains(function, "cuda") && hooks::is_entry_point(function);
 }
 
 struct Walk {

@@ -72,10 +72,6 @@ Key key_for(const Failure& failure) {
                                static_cast<std::uint64_t>(beneath.failure.code)});
 }
 
-bool stops_cuda_starting(std::string_view id) {
-  return id.starts_with("driver-") || id == "no-visible-gpu" || id == "fork-after-init";
-}
-
 void report(const hooks::Call& call, const Failure& failure) {
   // The same buffer may now hold another image, and the card may have filled up.
   const bool afresh = is_allocation(failure.role) || failure.role == Role::load_image;
@@ -86,7 +82,7 @@ void report(const hooks::Call& call, const Failure& failure) {
         const auto verdict = verdict_on(failure, facts);
         if (verdict.urgency == Urgency::now && symptom_of(facts.event) == Symptom::sticky) {
           fault = sighting.of;
-        } else if (verdict.urgency == Urgency::now && stops_cuda_starting(finding.id)) {
+        } else if (verdict.urgency == Urgency::now && stops_cuda_starting(finding)) {
           failed_start = sighting.of;
         }
         return verdict;

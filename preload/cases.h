@@ -1,5 +1,4 @@
-// The ledger of failures: which are new, which are held, which have been told, and how often each
-// came. It takes no lock, and a forked child starts with an empty one.
+// The failures of this process: which are new, held or told, and how often each came.
 #pragma once
 
 #include <cstdint>
@@ -58,10 +57,5 @@ void close_case(Case& open);
 bool tell_consequence(Case& cause);
 void settle(Key topic, std::uint64_t amount = 0);
 void note_launch();
-
-// May run in a signal handler.
-void close_ledger(bool aborted, int status);
-// Arranges for close_ledger to run at exit.
-void open_ledger();
 
 }  // namespace cudatrace

@@ -12,6 +12,7 @@
 #include "analysis/system/this_process.h"
 #include "preload/callers.h"
 #include "preload/driver_log.h"
+#include "preload/recent_objects.h"
 #include "preload/settings.h"
 
 namespace cudatrace {
@@ -20,8 +21,6 @@ namespace {
 // A runtime unloads a driver that it cannot use, so its path is kept from when it was loaded.
 struct LoadedDriver {
   hooks::LoadedObject object;
-  std::uintptr_t start = 0;
-  std::uintptr_t end = 0;
   std::array<char, PATH_MAX> path{};
   std::atomic<int> version = 0;
   std::atomic<bool> log_wanted = false;
@@ -35,22 +34,10 @@ struct Start {
   pid_t pid;
 };
 
-constinit std::array<LoadedDriver, 2> drivers{};  // The latest two
-constinit std::atomic<std::size_t> driver_count = 0;
+constinit RecentObjects<LoadedDriver, 2> drivers;
 constinit std::atomic<const Start*> start = nullptr;
 constinit std::atomic<bool> forked = false;
 constinit std::atomic<const void*> initialiser = nullptr;
-
-LoadedDriver* driver_at(const void* function) {
-  const std::size_t count = driver_count;
-  for (std::size_t age = 1; age <= std::min(count, drivers.size()); ++age) {
-    auto& driver = drivers[(count - age) % drivers.size()];
-    if (hooks::address_of(function) >= driver.start && hooks::address_of(function) < driver.end) {
-      return &driver;
-    }
-  }
-  return nullptr;
-}
 
 DriverLookup lookup_in(const LoadedDriver* driver) {
   return [driver](const char* name) {
@@ -75,27 +62,22 @@ void listen_to(LoadedDriver& driver) {
 }  // namespace
 
 void note_possible_driver(const hooks::LoadedObject& object) {
-  const auto dynamic = object.dynamic();
-  if (!std::string_view(dynamic.soname()).starts_with("libcuda.so") || cuda_has_started()) {
+  if (!object.is_driver() || cuda_has_started()) {
     return;
   }
-  auto& driver = *std::construct_at(&drivers[driver_count % drivers.size()]);
-  driver.object = object;
-  driver.start = object.bias;
-  for (const auto& segment : object.segments) {
-    driver.end = std::max(driver.end, object.bias + segment.p_vaddr + segment.p_memsz);
-  }
-  for (const link_map* map = _r_debug.r_map; map != nullptr; map = map->l_next) {
-    if (map->l_addr == object.bias) {
-      std::string_view(map->l_name).copy(driver.path.data(), driver.path.size() - 1);
-      break;
+  drivers.add(object, [&](LoadedDriver& driver) {
+    std::construct_at(&driver)->object = object;
+    for (const link_map* map = _r_debug.r_map; map != nullptr; map = map->l_next) {
+      if (map->l_addr == object.bias) {
+        std::string_view(map->l_name).copy(driver.path.data(), driver.path.size() - 1);
+        break;
+      }
     }
-  }
-  ++driver_count;
+  });
 }
 
 void note_driver_version(const void* function, int version) {
-  if (auto* driver = driver_at(function)) {
+  if (auto* driver = drivers.at(function)) {
     driver->version = version;
     listen_to(*driver);
   }
@@ -107,7 +89,7 @@ bool note_init(const void* function, bool succeeded) {
   }
   bool first = false;
   undisturbed([&](const Undisturbed&) {
-    auto* driver = driver_at(function);
+    auto* driver = drivers.at(function);
     const auto lookup = lookup_in(driver);
     if (int version = 0; driver != nullptr && driver->version == 0 &&
                          ask_driver(lookup, "cuDriverGetVersion", &version)) {
@@ -137,9 +119,7 @@ void describe_start(Facts& facts, const AddressSpace& space) {
   const Start* started = start;
   facts.process = started != nullptr ? this_process(started->environment) : this_process();
   const LoadedDriver* driver = started != nullptr ? started->driver : nullptr;
-  if (driver == nullptr && driver_count > 0) {
-    driver = &drivers[(driver_count - 1) % drivers.size()];
-  }
+  driver = driver != nullptr ? driver : drivers.newest();
   if (driver != nullptr) {
     facts.machine.driver.path = real_path(driver->path.data());
     facts.machine.driver.cuda = cuda_version_from_api(driver->version);

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "analysis/facts/facts.h"
-#include "hooks/loaded_object.h"
+#include "hooks/observer.h"
 #include "preload/address_space.h"
 #include "preload/undisturbed.h"
 

@@ -12,8 +12,8 @@ namespace cudatrace {
 
 struct Failure {
   std::string_view name;  // Empty if there is none
-  std::uintptr_t subject =
-      0;  // The argument that its role names. Never to be trusted as a pointer.
+  // The argument that its role names. Never to be trusted as a pointer.
+  std::uintptr_t subject = 0;
   std::uintptr_t kernel_name = 0;
   int code = 0;
   int modern_code = 0;

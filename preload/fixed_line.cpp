@@ -9,6 +9,7 @@
 #include "analysis/facts/format.h"
 #include "analysis/system/this_process.h"
 #include "analysis/text/quoting.h"
+#include "analysis/text/strings.h"
 
 namespace cudatrace {
 
@@ -26,7 +27,6 @@ FixedLine& FixedLine::number(std::int64_t value) {
 }
 
 FixedLine& FixedLine::quoted(std::string_view value) {
-  constexpr std::string_view digits = "0123456789abcdef";
   text("\"");
   while (!value.empty()) {
     const auto byte = static_cast<unsigned char>(value.front());
@@ -34,7 +34,7 @@ FixedLine& FixedLine::quoted(std::string_view value) {
     if (length != 0) {
       text(value.substr(0, length));
     } else if (byte < 0x80) {
-      text("\\u00").text(digits.substr(byte >> 4U, 1)).text(digits.substr(byte & 15U, 1));
+      text("\\u00").text({hex_digits(value.front()).data(), 2});
     } else {
       text("\\ufffd");
     }

@@ -3,6 +3,7 @@
 
 #include "preload/calls.h"
 #include "preload/driver.h"
+#include "preload/ending.h"
 #include "preload/loads.h"
 #include "preload/notices.h"
 #include "preload/records.h"

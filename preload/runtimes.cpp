@@ -1,25 +1,20 @@
 #include "preload/runtimes.h"
 
-#include <algorithm>
 #include <atomic>
 
 #include "analysis/catalog/libraries.h"
 #include "analysis/text/strings.h"
+#include "preload/recent_objects.h"
 
 namespace cudatrace {
 namespace {
 
 struct SharedRuntime {
-  std::atomic<std::uintptr_t> start;
-  std::atomic<std::uintptr_t> end;
   std::atomic<int> major;
   std::atomic<int> minor;
 };
 
-// A ring, searched from the newest, so that a runtime loaded where another once lay is the one
-// found.
-constinit std::array<SharedRuntime, 8> runtimes{};
-constinit std::atomic<std::size_t> runtime_count = 0;
+constinit RecentObjects<SharedRuntime, 8> runtimes;
 constinit std::atomic<bool> private_tables_wanted = false;
 constinit std::atomic<bool> library_calls_wanted = false;
 
@@ -30,28 +25,16 @@ void note_possible_runtime(const hooks::LoadedObject& object) {
   if (!soname.starts_with("libcudart") || library_stem(soname) != "libcudart") {
     return;
   }
-  const auto suffix = library_suffix(soname);
-  const auto dot = std::min(suffix.find('.'), suffix.size());
-  std::uintptr_t size = 0;
-  for (const auto& segment : object.segments) {
-    size = std::max(size, segment.p_vaddr + segment.p_memsz);
-  }
-  auto& runtime = runtimes[runtime_count++ % runtimes.size()];
-  runtime.major = parse_int(suffix.substr(0, dot)).value_or(0);
-  runtime.minor = parse_int(suffix.substr(std::min(dot + 1, suffix.size()), 1)).value_or(0);
-  runtime.start = object.bias;
-  runtime.end = object.bias + size;
+  runtimes.add(object, [suffix = library_suffix(soname)](SharedRuntime& runtime) {
+    auto rest = suffix;
+    runtime.major = parse_int(take_piece(rest, ".")).value_or(0);
+    runtime.minor = parse_int(rest.substr(0, 1)).value_or(0);
+  });
 }
 
 CudaVersion shared_runtime_at(const void* address) {
-  const std::size_t count = runtime_count;
-  for (std::size_t age = 1; age <= std::min(count, runtimes.size()); ++age) {
-    const auto& runtime = runtimes[(count - age) % runtimes.size()];
-    if (hooks::address_of(address) >= runtime.start && hooks::address_of(address) < runtime.end) {
-      return {runtime.major, runtime.minor};
-    }
-  }
-  return {};
+  const auto* runtime = runtimes.at(address);
+  return runtime != nullptr ? CudaVersion{runtime->major, runtime->minor} : CudaVersion{};
 }
 
 // A runtime looks up every driver function that it knows when it starts.

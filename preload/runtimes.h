@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "analysis/facts/versions.h"
-#include "hooks/loaded_object.h"
+#include "hooks/observer.h"
 
 namespace cudatrace {
 

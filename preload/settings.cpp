@@ -35,8 +35,7 @@ int choice(std::string_view variable, std::string_view choices, int fallback) {
   const auto value = value_of(variable);
   auto rest = choices;
   for (int index = 0; !value.empty() && !rest.empty(); ++index) {
-    const auto word = rest.substr(0, rest.find(", "));
-    rest.remove_prefix(std::min(rest.size(), word.size() + 2));
+    const auto word = take_piece(rest, ", ");
     if (std::ranges::equal(value, word, [](char a, char b) { return (a | 0x20) == b; })) {
       return index;
     }

@@ -2,6 +2,7 @@
 
 #include "preload/allocations.h"
 #include "preload/driver.h"
+#include "preload/ending.h"
 #include "preload/handles.h"
 #include "preload/inquiry.h"
 #include "preload/records.h"

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <initializer_list>
 
-#include "hooks/x86_64/abi.h"
+#include "hooks/observer.h"
 
 // A host's ThreadSanitizer sees our calls of malloc and memcpy but not our atomics, and would
 // report races that are not there.

@@ -14,14 +14,6 @@ namespace cudatrace {
 namespace {
 
 constexpr std::uint64_t flag_pie = 0x08000000;
-
-// What a program hands to the runtime for each container.
-struct Wrapper {
-  std::uint32_t magic;
-  std::uint32_t version;
-  std::uint64_t container;
-  std::uint64_t inputs;
-};
 constexpr std::uint32_t device_linked_version = 2;
 
 // bfd and gold write a wrapper's pointer into the file; lld leaves it to a relocation.

@@ -3,20 +3,12 @@
 #include <algorithm>
 
 #include "analysis/binary/elf_tables.h"
+#include "analysis/text/strings.h"
 
 namespace cudatrace {
 namespace {
 
 std::uint64_t padded_to_4(std::uint64_t size) { return (size + 3) / 4 * 4; }
-
-std::string hex(Bytes bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned char byte : bytes.view()) {
-    text += {digits[byte / 16], digits[byte % 16]};
-  }
-  return text;
-}
 
 // Compares before it reads a name: a large library has hundreds of thousands of symbols.
 std::optional<std::uint32_t> name_of_function_at(Bytes table, std::uint64_t address) {
@@ -175,7 +167,7 @@ std::string Elf::build_id() const {
       const auto name_at = at + sizeof(note);
       const auto data_at = name_at + padded_to_4(note.n_namesz);
       if (note.n_type == NT_GNU_BUILD_ID && notes.from(name_at).view().starts_with("GNU")) {
-        return hex(notes.slice(data_at, note.n_descsz));
+        return hex(notes.slice(data_at, note.n_descsz).view());
       }
       at = data_at + padded_to_4(note.n_descsz);
     }

@@ -8,8 +8,6 @@
 namespace cudatrace {
 namespace {
 
-constexpr std::uint64_t container_header_size = 16;
-
 // NVIDIA does not publish this layout. The names are ours.
 struct EntryHeader {
   std::uint16_t kind;

@@ -13,6 +13,16 @@ namespace cudatrace {
 
 // The magic number, the version and the header's size.
 constexpr std::string_view container_signature{"\x50\xED\x55\xBA\x01\x00\x10\x00", 8};
+// The signature, then the size of all that follows.
+constexpr std::uint64_t container_header_size = 16;
+
+// What a program hands to the runtime for each container.
+struct Wrapper {
+  std::uint32_t magic;
+  std::uint32_t version;
+  std::uint64_t container;
+  std::uint64_t inputs;
+};
 
 enum class Compression : std::uint8_t { none, lz4, zstd, obfuscated };
 

@@ -96,7 +96,6 @@ Api api_of(std::string_view function) {
     Api api;
   };
   static constexpr auto prefixes = std::to_array<Prefix>({{"cuda", Api::runtime},
-                                                          {"__cuda", Api::runtime},
                                                           {"cublas", Api::cublas},
                                                           {"cudnn", Api::cudnn},
                                                           {"cufft", Api::cufft},
@@ -106,6 +105,7 @@ Api api_of(std::string_view function) {
                                                           {"nvrtc", Api::nvrtc},
                                                           {"nccl", Api::nccl},
                                                           {"pnccl", Api::nccl}});
+  function.remove_prefix(function.starts_with("__") ? 2 : 0);
   for (const auto& prefix : prefixes) {
     if (function.starts_with(prefix.text)) {
       return prefix.api;

@@ -7,9 +7,8 @@
 namespace cudatrace {
 namespace {
 
-// Stems without "lib", each followed by a space: a table of pointers would need relocations. A
-// final
-// '*' stands for any ending. The add-ons are looked at first.
+// Stems without "lib", between spaces: a table of pointers would need relocations. A final '*'
+// stands for any ending.
 constexpr std::string_view add_ons =
     "cutensor* cusparseLt cupti nvperf_* nvToolsExt nvtx3interop cufile* nvshmem* nccl-* nvinfer* "
     "nvonnxparser cudadebugger cudss* cublasmp nvidia-ml nvcuvid nvidia-encode nvcomp* "
@@ -27,11 +26,10 @@ bool listed(std::string_view table, std::string_view name) {
   }
   stem.remove_prefix(3);
   while (!table.empty()) {
-    const auto row = table.substr(0, table.find(' '));
+    const auto row = take_piece(table, " ");
     if (row.ends_with('*') ? stem.starts_with(row.substr(0, row.size() - 1)) : stem == row) {
       return true;
     }
-    table.remove_prefix(row.size() + 1);
   }
   return false;
 }

@@ -5,6 +5,8 @@
 
 namespace cudatrace {
 
+constexpr std::string_view driver_soname = "libcuda.so.1";
+
 // Without folder, ".so", version, and the hash that a wheel adds to its own copy:
 // "/x/libcudart-1581fefa.so.10.0" gives "libcudart".
 std::string_view library_stem(std::string_view name);

@@ -40,8 +40,8 @@ struct Finding {
   std::string id;
   Severity severity = Severity::error;
   Certainty certainty = Certainty::seen;
-  std::string
-      subject;  // With the id, it identifies the cause: equal ones are counted, not repeated
+  // With the id, it identifies the cause: equal ones are counted, not repeated.
+  std::string subject;
   std::string summary;
   std::vector<Evidence> evidence;
   std::vector<Fix> fixes;

@@ -22,12 +22,8 @@ concept IsMap = std::same_as<T, std::map<std::string, typename T::mapped_type>>;
 template <typename Struct, typename Visit>
 void each_field(Struct& value, const Visit& visit) {
   std::string_view names = Struct::field_names;
-  const auto next_name = [&] {
-    const auto name = names.substr(0, names.find(','));
-    names.remove_prefix(std::min(names.size(), name.size() + 1));
-    return trim(name);
-  };
-  std::apply([&](auto&... field) { (visit(next_name(), field), ...); }, value.fields());
+  std::apply([&](auto&... field) { (visit(trim(take_piece(names, ",")), field), ...); },
+             value.fields());
 }
 
 // What is absent or empty is left out, and reads back as the default.

@@ -16,8 +16,7 @@ struct TextStyle {
 // Colour for a terminal, unless NO_COLOR is set; the process's name for anything else.
 TextStyle style_for(bool terminal);
 
-// Whole lines. The call, the caller and the driver's log come from the event, so rules leave them
-// out.
+// Whole lines. The call, the caller and the driver's log come from the event, not the rule.
 std::string finding_text(const Finding& finding, const Facts& facts, TextStyle style);
 
 // "eddy_cuda, pid 4711 on node3, rank 2"

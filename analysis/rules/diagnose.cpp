@@ -17,6 +17,11 @@ std::optional<Finding> diagnose(const Facts& facts) {
   return std::nullopt;
 }
 
+bool stops_cuda_starting(const Finding& finding) {
+  const auto& id = finding.id;
+  return id.starts_with("driver-") || id == "no-visible-gpu" || id == "fork-after-init";
+}
+
 bool keeps_gpu_unused(const Finding& finding) {
   const auto& id = finding.id;
   return finding.severity == Severity::error &&

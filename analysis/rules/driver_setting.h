@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "analysis/catalog/architectures.h"
+#include "analysis/catalog/libraries.h"
 #include "analysis/facts/facts.h"
 #include "analysis/facts/finding.h"
 
 namespace cudatrace {
 
 // Every finding about the driver has this subject, whichever layer reported it.
-constexpr std::string_view driver_soname = "libcuda.so.1";
 
 // A view of the facts in which what was not read is empty.
 class Setting {

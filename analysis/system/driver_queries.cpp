@@ -2,18 +2,15 @@
 
 #include <cuda.h>
 
+#include "analysis/text/strings.h"
+
 namespace cudatrace {
 namespace {
 
 std::string uuid_text(const CUuuid& uuid) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text = "GPU";
-  for (std::size_t index = 0; index < sizeof uuid.bytes; ++index) {
-    text += index == 0 || (index >= 4 && index <= 10 && index % 2 == 0) ? "-" : "";
-    const auto byte = static_cast<unsigned char>(uuid.bytes[index]);
-    text += {digits[byte >> 4U], digits[byte & 15U]};
-  }
-  return text;
+  const auto digits = hex({uuid.bytes, sizeof uuid.bytes});
+  return cat("GPU-", digits.substr(0, 8), "-", digits.substr(8, 4), "-", digits.substr(12, 4), "-",
+             digits.substr(16, 4), "-", digits.substr(20));
 }
 
 Gpu query_gpu(const DriverLookup& lookup, int index) {

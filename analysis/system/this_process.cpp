@@ -88,9 +88,7 @@ const char* find_variable(const char* const* environment, std::string_view name)
 
 std::optional<int> process_rank(const char* const* environment) {
   for (auto names = rank_variables; !names.empty();) {
-    const auto name = names.substr(0, names.find(' '));
-    names.remove_prefix(std::min(names.size(), name.size() + 1));
-    const char* value = find_variable(environment, name);
+    const char* value = find_variable(environment, take_piece(names, " "));
     if (const auto rank = value != nullptr ? parse_int(value) : std::nullopt; rank >= 0) {
       return rank;
     }

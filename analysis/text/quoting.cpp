@@ -32,13 +32,11 @@ std::size_t printable_length(std::string_view text) {
 namespace {
 
 std::string escaped(std::string_view text, std::string_view also) {
-  constexpr std::string_view digits = "0123456789abcdef";
   std::string result;
   while (!text.empty()) {
     const auto length = contains(also, text.substr(0, 1)) ? 0 : printable_length(text);
     if (length == 0) {
-      const auto byte = static_cast<unsigned char>(text.front());
-      result += {'\\', 'x', digits[byte >> 4U], digits[byte & 15U]};
+      result += "\\x" + hex(text.substr(0, 1));
     }
     result += text.substr(0, length);
     text.remove_prefix(std::max<std::size_t>(length, 1));

@@ -9,6 +9,14 @@
 
 namespace cudatrace {
 
+std::string hex(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) {
+    text.append(hex_digits(byte).data(), 2);
+  }
+  return text;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (std::size_t start = 0; !text.empty() && start <= text.size();) {

@@ -1,6 +1,8 @@
 // Putting strings together and taking them apart.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -24,6 +26,20 @@ std::string cat(const auto&... pieces) {
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+
+// Takes the first piece and its separator off `rest`: `split` for code that may not allocate.
+constexpr std::string_view take_piece(std::string_view& rest, std::string_view separator) {
+  const auto piece = rest.substr(0, rest.find(separator));
+  rest.remove_prefix(std::min(rest.size(), piece.size() + separator.size()));
+  return piece;
+}
+
+constexpr std::array<char, 2> hex_digits(char byte) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  const auto value = static_cast<unsigned char>(byte);
+  return {digits[value / 16], digits[value % 16]};
+}
+std::string hex(std::string_view bytes);
 
 // Keeps empty pieces, but empty text has none.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -105,7 +105,6 @@ extern "C" {
 // Calls function(a, b, c) with `site` as its return address.
 void* cudatrace_call_from(std::uintptr_t a, std::uintptr_t b, std::uintptr_t c, void* function,
                           const void* site);
-void cudatrace_call_on_stack(void* argument, void (*function)(void*), void* stack_top);
 bool cudatrace_has_shadow_stack();
 }
 

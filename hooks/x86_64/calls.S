@@ -1,4 +1,4 @@
-// Calls that C++ cannot express. abi.h declares them.
+// Calls that C++ cannot express. abi.h and observer.h declare them.
 
         .macro function name
         .globl \name

@@ -6,6 +6,7 @@
 #include "analysis/binary/container_reader.h"
 #include "analysis/binary/device_code.h"
 #include "analysis/binary/elf.h"
+#include "analysis/binary/image_head.h"
 #include "analysis/binary/ptx.h"
 #include "analysis/catalog/compatibility.h"
 #include "analysis/loader/cache.h"
@@ -50,6 +51,8 @@ inline int elf(Bytes bytes) {
 
 // Also cubins, and the search for containers in a host file.
 inline int fatbin(Bytes bytes) {
+  wrapped_address(bytes);
+  declared_size(bytes);
   int refused = 0;
   const auto walk = [&] {
     ContainerReader reader(bytes);
