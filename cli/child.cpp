@@ -8,11 +8,10 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
-#include <system_error>
 
-#include "analysis/system/descriptor.h"
 #include "analysis/text/strings.h"
+#include "cli/spawning.h"
+#include "cli/writing.h"
 
 namespace cudatrace {
 namespace {
@@ -22,29 +21,6 @@ using std::chrono::milliseconds;
 
 constexpr std::size_t most_output = 64 << 20;
 constexpr int not_started = 127;
-
-int checked(int result, const char* what) {
-  if (result < 0) {
-    throw std::system_error(errno, std::generic_category(), what);
-  }
-  return result;
-}
-
-std::array<int, 2> new_pipe() {
-  std::array<int, 2> ends{};
-  checked(pipe2(ends.data(), O_CLOEXEC), "cannot make a pipe");
-  return ends;
-}
-
-void write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const auto written = write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) {
-      return;
-    }
-    text.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-}
 
 [[noreturn]] void be_child(const std::function<std::string()>& job, const ChildOptions& options,
                            int output, int errors) {
@@ -57,9 +33,7 @@ void write_all(int descriptor, std::string_view text) {
     if (!options.folder.empty()) {
       checked(chdir(options.folder.c_str()), options.folder.c_str());
     }
-    for (const auto& [name, value] : options.environment) {
-      value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
-    }
+    change_environment(options.environment);
     write_all(STDOUT_FILENO, job());
     _exit(0);
   } catch (const std::exception& error) {
@@ -116,22 +90,19 @@ std::string ChildResult::ending() const {
 }
 
 ChildResult run_in_child(const std::function<std::string()>& job, const ChildOptions& options) {
-  const auto output = new_pipe();
-  const Descriptor output_reader(output[0]);
-  const auto errors = new_pipe();
-  const Descriptor errors_reader(errors[0]);
+  Pipe output;
+  Pipe errors;
   std::signal(SIGCHLD, SIG_DFL);  // If it was inherited as ignored, there is no status to wait for.
-  const pid_t child = fork();
+  const pid_t child = checked(fork(), "cannot start a process");
   if (child == 0) {
-    be_child(job, options, output[1], errors[1]);
+    be_child(job, options, output.writer(), errors.writer());
   }
-  close(output[1]);
-  close(errors[1]);
-  checked(child, "cannot start a process");
+  output.close_writer();
+  errors.close_writer();
 
   ChildResult result;
   const auto deadline = Clock::now() + options.limit;
-  read_until_closed({{{output[0], POLLIN}, {errors[0], POLLIN}}}, result, deadline);
+  read_until_closed({{{output.reader(), POLLIN}, {errors.reader(), POLLIN}}}, result, deadline);
   if (const auto status = wait_until(child, deadline); !status) {
     result.timed_out = true;
     kill(-child, SIGKILL);
@@ -146,15 +117,9 @@ ChildResult run_in_child(const std::function<std::string()>& job, const ChildOpt
 }
 
 ChildResult run_program(const std::vector<std::string>& command, const ChildOptions& options) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const auto& word : command) {
-    words.push_back(const_cast<char*>(word.c_str()));
-  }
-  words.push_back(nullptr);
   return run_in_child(
       [&] {
-        checked(execvp(words[0], words.data()), words[0]);
+        checked(execute(command), command[0].c_str());
         return std::string();
       },
       options);

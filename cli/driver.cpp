@@ -2,6 +2,7 @@
 
 #include <link.h>
 
+#include "analysis/catalog/libraries.h"
 #include "analysis/gather/gather.h"
 #include "analysis/report/json.h"
 #include "analysis/system/driver_queries.h"
@@ -10,8 +11,6 @@
 
 namespace cudatrace {
 namespace {
-
-constexpr const char* driver_soname = "libcuda.so.1";
 
 std::vector<std::string> loaded_files(const std::string& program) {
   std::vector<std::string> files{program};
@@ -28,7 +27,7 @@ std::vector<std::string> loaded_files(const std::string& program) {
 LoadedDriver::LoadedDriver(const Process& process)
     : facts_{.process = process},
       sources_(command_sources()),
-      handle_(dlopen(driver_soname, RTLD_NOW)) {
+      handle_(dlopen(std::string(driver_soname).c_str(), RTLD_NOW)) {
   if (handle_ == nullptr) {
     facts_.event.kind = EventKind::load;
     facts_.event.requested = driver_soname;

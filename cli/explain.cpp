@@ -10,6 +10,7 @@
 #include "analysis/system/files.h"
 #include "analysis/text/strings.h"
 #include "cli/explain/catalog_entries.h"
+#include "cli/explain/recorded_findings.h"
 #include "cli/explain/signs.h"
 #include "cli/output.h"
 

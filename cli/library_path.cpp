@@ -1,5 +1,6 @@
 #include "cli/library_path.h"
 
+#include "analysis/loader/processor.h"
 #include "analysis/system/files.h"
 #include "analysis/system/this_process.h"
 #include "analysis/text/strings.h"
@@ -12,8 +13,8 @@ std::string library_path() {
   const auto beside = [&](std::string_view folder) {
     return cat(folder_of(command), "/", folder, "/libcudatrace.so");
   };
-  for (const auto* folder :
-       {CUDATRACE_LIBRARY_FOLDER, "../lib", "../lib64", "../lib/x86_64-linux-gnu", "."}) {
+  for (const auto& folder : std::vector<std::string>{CUDATRACE_LIBRARY_FOLDER, "../lib", "../lib64",
+                                                     cat("../", multiarch_folder), "."}) {
     if (is_file(beside(folder))) {
       return real_path(beside(folder));
     }
@@ -21,10 +22,14 @@ std::string library_path() {
   throw BadInput(cat("the library is missing: expected ", beside(CUDATRACE_LIBRARY_FOLDER)));
 }
 
+bool fits_preload(std::string_view path) {
+  return path.find_first_of(" :$") == std::string_view::npos;
+}
+
 int print_library_path(const LibraryPathOptions&) {
   const auto path = library_path();
-  if (path.find_first_of(" :") != std::string::npos) {
-    throw BadInput(cat("LD_PRELOAD cannot hold a path with a space or a colon: copy ", path,
+  if (!fits_preload(path)) {
+    throw BadInput(cat("LD_PRELOAD cannot hold a path with a space, a colon or a `$`: copy ", path,
                        " elsewhere, or use `cudatrace run`"));
   }
   print(path + "\n");

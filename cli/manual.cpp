@@ -16,7 +16,9 @@ constexpr std::string_view library_variables =
     ".TP\n.B CUDATRACE_FORMAT\ntext (the default) or json.\n"
     ".TP\n.B CUDATRACE_LEVEL\noff, error, warning (the default), note or trace.\n"
     ".TP\n.B CUDATRACE_IGNORE\nFindings to leave out, separated by commas: ID or ID:SUBJECT.\n"
-    ".TP\n.B CUDATRACE_DIR\nA folder to record events and facts in, one file a process.\n";
+    ".TP\n.B CUDATRACE_DIR\nA folder to record events and facts in, one file a process.\n"
+    ".TP\n.B CUDATRACE_DRIVER_LOG\n0 leaves the driver's own log unheard.\n"
+    ".TP\n.B CUDATRACE_ROOT\nA folder to read the machine's description from, in place of /.\n";
 
 constexpr std::string_view exit_statuses =
     ".SH EXIT STATUS\n"

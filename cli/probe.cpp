@@ -1,19 +1,15 @@
 #include "cli/probe.h"
 
-#include <cstdlib>
-
 #include "analysis/facts/json.h"
 #include "analysis/gather/gather.h"
 #include "analysis/system/this_process.h"
 #include "cli/child.h"
 #include "cli/driver.h"
+#include "cli/preferences.h"
 
 namespace cudatrace {
 
-Sources command_sources() {
-  const char* root = std::getenv("CUDATRACE_ROOT");
-  return {.root = root == nullptr ? "" : root};
-}
+Sources command_sources() { return {.root = setting("CUDATRACE_ROOT")}; }
 
 MachineProbe probe_driver(const std::function<void(LoadedDriver&)>& work,
                           std::chrono::seconds limit) {

@@ -1,7 +1,6 @@
 #include "cli/report.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 
 #include "analysis/text/quoting.h"
@@ -10,14 +9,13 @@
 #include "cli/job/telling.h"
 #include "cli/output.h"
 #include "cli/page/page.h"
+#include "cli/writing.h"
 
 namespace cudatrace {
 namespace {
 
 void write_page(const std::string& path, const std::string& page) {
-  auto* file = std::fopen(path.c_str(), "we");
-  const bool written = file != nullptr && std::fputs(page.c_str(), file) >= 0;
-  if (file == nullptr || std::fclose(file) != 0 || !written) {
+  if (!write_file(path, page, 0666)) {
     throw BadInput(cat("cannot write ", path, ": ", std::strerror(errno)));
   }
 }

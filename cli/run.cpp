@@ -1,6 +1,6 @@
 #include "cli/run.h"
 
-#include "cli/job/preferences.h"
+#include "cli/preferences.h"
 #include "cli/run/closing.h"
 #include "cli/run/recording.h"
 

@@ -26,8 +26,7 @@ inline bool may_be_cuda(const char* name) {
 // than the table.
 std::optional<EntryPoint> find_entry_point(std::string_view symbol, int cuda_version = 0);
 
-// Whether frameworks make that call for each kernel, copy or matrix product. Only speed depends on
-// it.
+// Whether frameworks make that call for each kernel, copy or matrix product. A matter of speed.
 bool is_frequent(std::string_view name);
 
 }  // namespace cudatrace::hooks

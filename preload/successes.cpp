@@ -38,8 +38,7 @@ void note_start(const hooks::Call& call) {
   }
 }
 
-// From 13 on, the driver call that fails names the kernel. PyTorch alone registers tens of
-// thousands.
+// From 13 on, the driver call that fails names the kernel, and PyTorch registers tens of thousands.
 bool needs_registrations(const hooks::Call& call) {
   return shared_runtime_at(call.function).major < 13;
 }

@@ -39,6 +39,33 @@ constexpr auto architecture_rows = std::to_array<Architecture>({
     {{12, 1}, "Blackwell", {12, 9}, {}, 0, false, "GB10 (DGX Spark)"},
 });
 
+struct PciRange {
+  std::uint16_t first_id;
+  std::uint16_t last_id;
+  ComputeCapability sm;
+};
+
+// Compared with the chip names in the PCI ID Repository's pci.ids.
+constexpr auto old_families = std::to_array<PciRange>({
+    {0x06c0, 0x06df, {2, 0}},
+    {0x0dc0, 0x0e3f, {2, 0}},
+    {0x0f00, 0x0f0f, {2, 0}},
+    {0x0fc0, 0x0fff, {3, 0}},
+    {0x1000, 0x103f, {3, 5}},
+    {0x1040, 0x109f, {2, 0}},
+    {0x1140, 0x1140, {2, 0}},
+    {0x1180, 0x11ff, {3, 0}},
+    {0x1200, 0x127f, {2, 0}},
+    {0x1280, 0x12bf, {3, 5}},
+    {0x1340, 0x143f, {5, 0}},
+    {0x15f0, 0x15ff, {6, 0}},
+    {0x1617, 0x16ff, {5, 0}},
+    {0x1720, 0x172f, {6, 0}},
+    {0x1740, 0x17ff, {5, 0}},
+    {0x1b00, 0x1d7f, {6, 0}},
+    {0x1d80, 0x1dff, {7, 0}},
+});
+
 }  // namespace
 
 std::span<const Architecture> architectures() { return architecture_rows; }
@@ -46,6 +73,13 @@ std::span<const Architecture> architectures() { return architecture_rows; }
 const Architecture* find_architecture(ComputeCapability sm) {
   const auto* found = std::ranges::find(architecture_rows, sm, &Architecture::sm);
   return found == architecture_rows.end() ? nullptr : found;
+}
+
+ComputeCapability old_family_of_pci_id(unsigned device_id) {
+  const auto* found = std::ranges::find_if(old_families, [&](const PciRange& range) {
+    return range.first_id <= device_id && device_id <= range.last_id;
+  });
+  return found == old_families.end() ? ComputeCapability{} : found->sm;
 }
 
 std::string architecture_text(ComputeCapability sm) {

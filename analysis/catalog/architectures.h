@@ -17,12 +17,19 @@ struct Architecture {
   int last_driver_branch = 0;  // 470 for R470; zero while it is still supported
   bool tegra = false;
   char cards[36];
+
+  bool known_to(CudaVersion toolkit) const {
+    return toolkit >= first_toolkit && (!last_toolkit.known() || toolkit <= last_toolkit);
+  }
 };
 
 // Oldest first.
 std::span<const Architecture> architectures();
 // Null if it is not in the table.
 const Architecture* find_architecture(ComputeCapability sm);
+// The first of its family, for a card that today's drivers have dropped; else zero. Before cuInit
+// has succeeded, nothing else tells a card's architecture.
+ComputeCapability old_family_of_pci_id(unsigned device_id);
 
 // "sm_90 (Hopper)", or "sm_130 (newer than cudatrace's tables)".
 std::string architecture_text(ComputeCapability sm);

@@ -28,10 +28,4 @@ inline bool jit_compiler_is_missing(const Event& event) {
          call->code != jit_disabled;
 }
 
-// The first visible GPU if the event names none. Null if there is none.
-inline const Gpu* gpu_of_event(const Facts& facts) {
-  const auto index = static_cast<std::size_t>(facts.event.device.value_or(0));
-  return index < facts.machine.gpus.size() ? &facts.machine.gpus[index] : nullptr;
-}
-
 }  // namespace cudatrace

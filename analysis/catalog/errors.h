@@ -73,6 +73,11 @@ struct Status {
   int code = 0;
   bool legacy_numbering = false;  // Of a runtime before 10.1
   std::string_view name;
+
+  bool is_failure() const {
+    constexpr int not_ready = 600;  // An answer, not an error
+    return code != 0 && code != not_ready;
+  }
 };
 
 // A name can have two numbers: today's comes first. Case is ignored.

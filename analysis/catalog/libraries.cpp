@@ -66,6 +66,11 @@ std::string_view library_suffix(std::string_view name) {
   return file.substr(std::min(file.size(), extension_at(file) + 4));
 }
 
+std::string_view function_prefix(std::string_view name) {
+  const auto stem = library_stem(name);
+  return stem == "libcudart" ? "cuda" : stem.substr(std::min<std::size_t>(stem.size(), 3));
+}
+
 bool is_cuda_library(std::string_view name) {
   return listed(essentials, name) || listed(add_ons, name);
 }

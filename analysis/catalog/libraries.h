@@ -13,6 +13,9 @@ std::string_view library_stem(std::string_view name);
 // What follows ".so.": "10.0". Empty for "libcudart.so".
 std::string_view library_suffix(std::string_view name);
 
+// How the names of a CUDA library's functions begin: "cublas" for libcublas.
+std::string_view function_prefix(std::string_view name);
+
 // One of NVIDIA's compute libraries, the driver included.
 bool is_cuda_library(std::string_view name);
 // Healthy programs ask for it and carry on without: an add-on, or an over-specific name.

@@ -44,8 +44,7 @@ constexpr CudaVersion first_on_pypi{11, 7};
 
 const Product* product_of(std::string_view soname) {
   const auto stem = library_stem(soname);
-  if (!is_cuda_library(soname) || stem.starts_with("libnccl-") ||
-      contains(cat(lookalikes, " "), cat(stem, " "))) {
+  if (!is_cuda_library(soname) || stem.starts_with("libnccl-") || has_word(lookalikes, stem)) {
     return nullptr;
   }
   const auto* found = std::ranges::find_if(

@@ -12,8 +12,6 @@ struct Toolkit {
   CudaVersion version;
   DriverVersion driver;  // The one released with it: the least that compiles its PTX
   PtxVersion ptx;
-  int lowest_sm = 0;
-  int highest_sm = 0;
   int highest_gcc = 0;  // The major version
 };
 

@@ -22,4 +22,10 @@ struct Facts {
   CUDATRACE_FIELDS(event, process, machine, libraries, code, build)
 };
 
+// The first visible GPU if the event names none. Null if there is none.
+inline const Gpu* gpu_of_event(const Facts& facts) {
+  const auto index = static_cast<std::size_t>(facts.event.device.value_or(0));
+  return index < facts.machine.gpus.size() ? &facts.machine.gpus[index] : nullptr;
+}
+
 }  // namespace cudatrace

@@ -1,7 +1,9 @@
 // Lets a plain struct list its fields once, for its JSON form.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 #include <tuple>
 
@@ -17,6 +19,14 @@ namespace cudatrace {
 template <typename Enum>
 constexpr std::string_view name_of(Enum value) {
   return names_of(value).at(static_cast<std::size_t>(value));
+}
+
+template <typename Enum>
+constexpr std::optional<Enum> value_named(std::string_view name) {
+  const auto names = names_of(Enum{});
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? std::nullopt
+                              : std::optional(static_cast<Enum>(found - names.begin()));
 }
 
 }  // namespace cudatrace

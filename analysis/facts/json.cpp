@@ -1,6 +1,5 @@
 #include "analysis/facts/json.h"
 
-#include <algorithm>
 #include <concepts>
 
 #include "analysis/text/strings.h"
@@ -85,11 +84,7 @@ void decode(const Json& json, T& value) {
   } else if constexpr (IsVersion<T>) {
     value = T::parse(json.get_ref<const std::string&>()).value_or(T{});
   } else if constexpr (std::is_enum_v<T>) {
-    const auto names = names_of(value);
-    const auto found = std::ranges::find(names, json.get_ref<const std::string&>());
-    if (found != names.end()) {
-      value = static_cast<T>(found - names.begin());
-    }
+    value = value_named<T>(json.get_ref<const std::string&>()).value_or(value);
   } else if constexpr (IsOptional<T>) {
     decode(json, value.emplace());
   } else if constexpr (IsVector<T>) {

@@ -32,6 +32,8 @@ struct Process {
   // Those of the variables that the program itself set, changed or unset since its start.
   std::vector<std::string> set_by_program;
   CUDATRACE_FIELDS(pid, host, rank, time, program, command, folder, environment, set_by_program)
+
+  bool is_python() const { return program.substr(program.rfind('/') + 1).starts_with("python"); }
 };
 
 }  // namespace cudatrace

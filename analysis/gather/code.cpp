@@ -9,6 +9,7 @@
 #include "analysis/catalog/libraries.h"
 #include "analysis/gather/code_search.h"
 #include "analysis/gather/code_siblings.h"
+#include "analysis/loader/installs.h"
 #include "analysis/text/strings.h"
 
 namespace cudatrace {
@@ -23,13 +24,9 @@ constexpr std::uint64_t patience_when_predicting = 64;
 constexpr std::uint64_t endless_patience = ~std::uint64_t{0};
 
 std::string python_package_of(std::string_view path) {
-  for (const std::string_view marker : {"/site-packages/", "/dist-packages/"}) {
-    if (const auto found = path.rfind(marker); found != std::string_view::npos) {
-      const auto rest = path.substr(found + marker.size());
-      return std::string(rest.substr(0, rest.find_first_of("/.")));
-    }
-  }
-  return {};
+  const auto site = site_packages_of(path);
+  const auto below = site.empty() ? "" : path.substr(site.size() + 1);
+  return std::string(below.substr(0, below.find_first_of("/.")));
 }
 
 bool needs_torch(Bytes file) {

@@ -99,7 +99,7 @@ std::string without_variant(std::string_view name) {
       word += letter;
       continue;
     }
-    if (!contains(" cuda cu sm cc compute gpu ptx static shared ", cat(" ", word, " "))) {
+    if (!has_word("cuda cu sm cc compute gpu ptx static shared", word)) {
       stem += word;
     }
     word.clear();

@@ -16,9 +16,8 @@ namespace {
 
 // "cublasLtMatmul" belongs with libcublas, and "cudnnCreate" with libcudnn.
 bool serves(std::string_view soname, const std::optional<Call>& call) {
-  const auto stem = library_stem(soname);
-  return call && call->name.starts_with(stem == "libcudart" ? "cuda" : stem.substr(3)) &&
-         stem != "libcuda";
+  return call && call->name.starts_with(function_prefix(soname)) &&
+         library_stem(soname) != "libcuda";
 }
 
 // A mix is blamed only for a failure in one of its own libraries. Before the start, only a link

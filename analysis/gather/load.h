@@ -7,8 +7,7 @@
 
 namespace cudatrace {
 
-// For a `load` event. False if it needs no more work: it is a probe, or has nothing to do with
-// CUDA.
+// For a `load` event. False if it needs no more work: it is a probe, or does not concern CUDA.
 bool screen_load(Facts& facts);
 
 // `replay` has come to the failure.

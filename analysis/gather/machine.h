@@ -1,5 +1,4 @@
-// Completes Facts::machine, of which the caller knows the GPUs and the driver's path and API
-// version.
+// Completes Facts::machine, of which the caller knows the GPUs and which driver is in use.
 #pragma once
 
 #include "analysis/facts/facts.h"

@@ -1,5 +1,6 @@
 #include "analysis/gather/machine_driver.h"
 
+#include "analysis/catalog/libraries.h"
 #include "analysis/catalog/toolkits.h"
 #include "analysis/loader/lookup.h"
 #include "analysis/system/driver_file.h"
@@ -8,8 +9,6 @@
 
 namespace cudatrace {
 namespace {
-
-constexpr std::string_view soname = "libcuda.so.1";
 
 bool would_do(const std::string& path, const Facts& facts) {
   const auto& driver = facts.machine.driver;
@@ -43,7 +42,7 @@ OtherDriver other_driver(const std::string& path, std::string library_path) {
 
 // Last on the path if that is enough: a system folder in front would shadow other libraries.
 std::optional<OtherDriver> by_adding(const std::string& folder, const Facts& facts) {
-  const auto path = real_path(cat(folder, "/", soname));
+  const auto path = real_path(cat(folder, "/", driver_soname));
   if (!would_do(path, facts)) {
     return std::nullopt;
   }
@@ -52,7 +51,7 @@ std::optional<OtherDriver> by_adding(const std::string& folder, const Facts& fac
   const std::string before = value;
   for (const auto& attempt : {cat(before, ":", folder), cat(folder, ":", before)}) {
     value = before.empty() ? folder : attempt;
-    const auto matches = find_library(changed, std::string(soname), facts.event.caller.file);
+    const auto matches = find_library(changed, std::string(driver_soname), facts.event.caller.file);
     if (!matches.empty() && real_path(matches.front().path) == path) {
       return other_driver(path, value);
     }
@@ -65,7 +64,7 @@ std::optional<OtherDriver> by_adding(const std::string& folder, const Facts& fac
 void locate_driver(Facts& facts) {
   auto& driver = facts.machine.driver;
   for (const auto& match :
-       find_library(facts.process, std::string(soname), facts.event.caller.file)) {
+       find_library(facts.process, std::string(driver_soname), facts.event.caller.file)) {
     const auto path = real_path(match.path);
     if (driver.path.empty() && !is_elf_file(path)) {
       driver.damaged = path;
@@ -95,7 +94,7 @@ void describe_driver(Driver& driver) {
 
 void find_other_driver(Facts& facts, const Sources& sources) {
   auto& other = facts.machine.driver.other;
-  if (auto detour = find_detour(facts.process, std::string(soname), facts.event.caller.file,
+  if (auto detour = find_detour(facts.process, std::string(driver_soname), facts.event.caller.file,
                                 [&](const std::string& path) { return would_do(path, facts); })) {
     other = other_driver(detour->file, std::move(detour->library_path));
     other->dropped = std::move(detour->dropped);

@@ -5,6 +5,7 @@
 #include "analysis/loader/installs.h"
 #include "analysis/loader/library_path.h"
 #include "analysis/loader/processor.h"
+#include "analysis/system/driver_file.h"
 #include "analysis/system/files.h"
 #include "analysis/text/strings.h"
 
@@ -19,10 +20,6 @@ constexpr std::string_view prefixes_at_home =
 constexpr std::string_view prefixes_on_machine =
     "usr/local/cuda* opt/cuda* opt/nvidia/hpc_sdk/*/*/cuda/* opt/nvidia/hpc_sdk/*/*/math_libs/* "
     "usr/lib/cuda opt/conda opt/conda/envs/* usr/local usr/local/nvidia";
-// Where drivers lie that ldconfig has not been told about.
-constexpr std::string_view driver_folders =
-    "usr/lib/wsl/lib usr/lib/nvidia* usr/lib64/nvidia* usr/lib/*/nvidia/current "
-    "run/opengl-driver/lib .singularity.d/libs";
 
 class Folders {
  public:
@@ -109,8 +106,7 @@ std::vector<std::string> library_folders(const std::vector<std::string>& near,
     folders.add_above(folder);
   }
   folders.add_matching(root, prefixes_on_machine, &Folders::add_prefix);
-  folders.add_matching(root, driver_folders);
-  folders.add_matching(root, cat("usr/", multiarch_folder, " usr/lib64"));
+  folders.add_matching(root, driver_folder_patterns);
   for (const auto& home : entries("HOME")) {
     folders.add_matching(home, prefixes_at_home, &Folders::add_prefix);
   }

@@ -133,7 +133,7 @@ Installation find_installation(const std::vector<std::string>& files, const Proc
       return {origin, install};
     }
   }
-  if (file_name(process.program).starts_with("python")) {
+  if (process.is_python()) {
     return {Origin::pip, {}, python_for({}, process)};
   }
   return {system_origin(root)};

@@ -28,8 +28,7 @@ struct Detour {
 };
 
 // LD_LIBRARY_PATH without the folders that lead `name` to an unwanted file, checked to lead to a
-// wanted one. `wanted` gets real paths. Nothing if the variable is not the cause, or none is
-// wanted.
+// wanted one. `wanted` gets real paths. Nothing if the variable is not the cause, or none is good.
 std::optional<Detour> find_detour(const Process& process, const std::string& name,
                                   const std::string& caller,
                                   const std::function<bool(const std::string&)>& wanted);

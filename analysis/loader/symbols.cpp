@@ -40,7 +40,7 @@ std::string provider_of(const LoaderError& error, Loader& loader, std::size_t us
     }
     const auto stem = library_stem(name);
     if (is_cuda_library(name) && stem.size() > library_stem(by_prefix).size() &&
-        error.symbol.starts_with(stem == "libcudart" ? "cuda" : stem.substr(3))) {
+        error.symbol.starts_with(function_prefix(name))) {
       by_prefix = name;
     }
   }

@@ -9,12 +9,6 @@
 namespace cudatrace {
 namespace {
 
-// Template-heavy names run to kilobytes. The facts keep them whole.
-std::string shortened(const std::string& name) {
-  constexpr std::size_t longest = 200;
-  return name.size() <= longest ? name : name.substr(0, longest) + "...";
-}
-
 std::string call_text(const Call& call) {
   const auto error = error_name(call);
   return cat(call.name, " -> ", call.code, error.empty() ? "" : cat(" (", error, ")"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/catalog/architectures.h"
+#include "analysis/catalog/compatibility.h"
 #include "analysis/rules/families.h"
 #include "analysis/text/quoting.h"
 #include "analysis/text/strings.h"
@@ -10,25 +11,11 @@
 namespace cudatrace {
 namespace {
 
-std::optional<ComputeCapability> target_sm(std::string_view target) {
-  if (target.ends_with('a') || target.ends_with('f')) {
-    target.remove_suffix(1);
-  }
-  return ComputeCapability::parse(target);
-}
-
-bool can_target(CudaVersion toolkit, const Architecture& architecture) {
-  return toolkit >= architecture.first_toolkit &&
-         (!architecture.last_toolkit.known() || toolkit <= architecture.last_toolkit);
-}
-
 void add_target_fixes(Finding& finding, const BuildFacts& build, const Architecture& wanted) {
   for (const auto& other : build.other_toolkits) {
-    if (other.version != build.version && can_target(other.version, wanted) &&
-        !can_target(build.version, wanted)) {
-      finding.fixes.push_back(
-          {cat("build with the CUDA ", other.version.text(), " that is installed here"),
-           cat("export PATH=", shell_word(folder_of(other.path)), ":\"$PATH\"")});
+    if (wanted.known_to(other.version) && !wanted.known_to(build.version)) {
+      finding.fixes.push_back(other_nvcc_fix(
+          cat("build with the CUDA ", other.version.text(), " that is installed here"), other));
       return;
     }
   }
@@ -97,6 +84,10 @@ std::string first_error(const BuildFacts& build) {
   return build.errors.empty() ? "" : build.errors.front();
 }
 
+Fix other_nvcc_fix(std::string text, const ToolkitFile& nvcc) {
+  return {std::move(text), cat("export PATH=", shell_word(folder_of(nvcc.path)), ":\"$PATH\"")};
+}
+
 Fix remedy_fix(std::string text, const BuildFacts& build, const Process& process) {
   Fix fix{.text = std::move(text)};
   std::vector<std::string> steps;
@@ -125,7 +116,8 @@ Finding source_error(const SourceMistake& mistake) {
 }
 
 Finding unsupported_target(const BuildFacts& build) {
-  const auto sm = target_sm(build.refused_target);
+  const auto refused = parse_target(ImageKind::cubin, build.refused_target);
+  const auto sm = refused ? std::optional(refused->sm) : std::nullopt;
   const auto nvcc = build.version.known() ? "nvcc " + build.version.text() : "nvcc";
   Finding finding{.id = "arch-unsupported-by-toolkit",
                   .subject = build.refused_target,

@@ -23,6 +23,7 @@ std::optional<Finding> diagnose_mixed_toolkit(const BuildFacts& build, const Pro
 Finding source_error(const SourceMistake& mistake);
 // `build` needs only the refused target; nvcc's version and targets add to the finding.
 Finding unsupported_target(const BuildFacts& build);
+Fix other_nvcc_fix(std::string text, const ToolkitFile& nvcc);
 // The remedy that was tried, as a line to paste.
 Fix remedy_fix(std::string text, const BuildFacts& build, const Process& process);
 

@@ -60,8 +60,7 @@ Finding foreign_file_finding(const BuildFacts& build, const ToolkitFile& file,
   for (const auto& other : build.other_toolkits) {
     if (other.version == file.version) {
       finding.fixes.push_back(
-          {cat("build with the nvcc of CUDA ", other.version.text()),
-           cat("export PATH=", shell_word(folder_of(other.path)), ":\"$PATH\"")});
+          other_nvcc_fix("build with the nvcc of CUDA " + other.version.text(), other));
       break;
     }
   }

@@ -27,7 +27,7 @@ std::string kernels_text(const CodeFacts& code) {
     if (auto name = demangle(kernel); name.size() <= longest) {
       names.push_back(std::move(name));
     } else if (names.empty()) {
-      names.push_back(name.substr(0, longest) + "...");
+      names.push_back(shortened(name, longest));
     }
   }
   return few_of(std::move(names), code.kernel_count);

@@ -16,11 +16,13 @@ constexpr std::size_t siblings_offered = 2;
 // PyTorch's wheel indexes, the newest first, and the architectures that each has kernels for.
 struct TorchVariant {
   CudaVersion cuda;
-  int lowest_sm;
-  int highest_sm;
+  ComputeCapability lowest;
+  ComputeCapability highest;
 };
-constexpr auto torch_variants = std::to_array<TorchVariant>(
-    {{{13, 0}, 75, 121}, {{12, 8}, 75, 120}, {{12, 6}, 50, 90}, {{11, 8}, 50, 90}});
+constexpr auto torch_variants = std::to_array<TorchVariant>({{{13, 0}, {7, 5}, {12, 1}},
+                                                             {{12, 8}, {7, 5}, {12, 0}},
+                                                             {{12, 6}, {5, 0}, {9, 0}},
+                                                             {{11, 8}, {5, 0}, {9, 0}}});
 
 // A variable that the program sets for itself cannot be mended from outside.
 Fix variable_fix(std::string text, const EnvironmentChange& change, const Process& process) {
@@ -86,9 +88,9 @@ std::optional<Fix> other_gpu_fix(const Misfit& misfit) {
 
 std::optional<Fix> torch_fix(const Misfit& misfit) {
   const auto& installation = misfit.facts.libraries.installation;
-  const int sm = misfit.gpu.sm.number();
+  const auto sm = misfit.gpu.sm;
   const auto* variant = std::ranges::find_if(torch_variants, [&](const auto& row) {
-    return row.lowest_sm <= sm && sm <= row.highest_sm && row.cuda != misfit.code.toolkit &&
+    return row.lowest <= sm && sm <= row.highest && row.cuda != misfit.code.toolkit &&
            (!misfit.platform.driver.known() || runtime_runs_on(row.cuda, misfit.platform.driver));
   });
   if (variant == torch_variants.end() || installation.origin == Origin::conda) {

@@ -32,8 +32,8 @@ std::string_view rank_variable_equal_to(int number, const Environment& environme
   return {};
 }
 
-void explain_rank(Finding& finding, const Setting& setting, int visible) {
-  const auto& environment = setting.facts.process.environment;
+void explain_rank(Finding& finding, const MachineView& machine, int visible) {
+  const auto& environment = machine.facts.process.environment;
   const auto on_node =
       parse_int(variable(environment, "SLURM_GPUS_ON_NODE").value_or("")).value_or(0);
   finding.certainty = Certainty::likely;
@@ -52,10 +52,10 @@ void explain_rank(Finding& finding, const Setting& setting, int visible) {
                         " on each node, or make a GPU visible for each")}};
 }
 
-std::optional<Finding> bad_device_index(const Setting& setting) {
-  const auto& process = setting.facts.process;
-  const auto asked = asked_device(setting.facts.event);
-  const int visible = static_cast<int>(setting.facts.machine.gpus.size());
+std::optional<Finding> bad_device_index(const MachineView& machine) {
+  const auto& process = machine.facts.process;
+  const auto asked = asked_device(machine.facts.event);
+  const int visible = static_cast<int>(machine.facts.machine.gpus.size());
   if (!asked || visible == 0 || (*asked >= 0 && *asked < visible)) {
     return std::nullopt;
   }
@@ -71,7 +71,7 @@ std::optional<Finding> bad_device_index(const Setting& setting) {
   }
   if (const auto name = rank_variable_equal_to(*asked, process.environment); !name.empty()) {
     finding.evidence.push_back({"rank", cat(name, "=", *asked)});
-    explain_rank(finding, setting, visible);
+    explain_rank(finding, machine, visible);
     return finding;
   }
   const auto text = list.value_or("");
@@ -86,7 +86,7 @@ std::optional<Finding> bad_device_index(const Setting& setting) {
         {visible == 1 ? "tell the program to use device 0"
                       : cat("tell the program to use a device from 0 to ", visible - 1)});
   }
-  if (list && *asked >= 0 && *asked < setting.gpus_within_reach() && !setting.around.in_job &&
+  if (list && *asked >= 0 && *asked < machine.gpus_within_reach() && !machine.around.in_job &&
       !program_chose_devices(process)) {
     finding.fixes.push_back(environment_fix("let it see all of the machine's GPUs",
                                             {{"CUDA_VISIBLE_DEVICES", std::nullopt}}, process));
@@ -94,11 +94,11 @@ std::optional<Finding> bad_device_index(const Setting& setting) {
   return finding;
 }
 
-Finding gpu_busy(const Setting& setting) {
+Finding gpu_busy(const MachineView& machine) {
   constexpr int prohibited = 2;
   constexpr int exclusive_process = 3;
-  const auto& event = setting.facts.event;
-  const auto& gpus = setting.facts.machine.gpus;
+  const auto& event = machine.facts.event;
+  const auto& gpus = machine.facts.machine.gpus;
   const int index = event.asked_device.value_or(event.device.value_or(0));
   const auto gpu = std::ranges::find(gpus, index, &Gpu::index);
   const int mode = gpu == gpus.end() ? 0 : gpu->compute_mode;
@@ -122,10 +122,10 @@ Finding gpu_busy(const Setting& setting) {
                     ": the GPU may be failing, reserved, or behind an MPS server")});
     finding.fixes = {{"see its state and who uses it", "nvidia-smi"}};
   }
-  if (setting.around.in_job && mode == exclusive_process) {
+  if (machine.around.in_job && mode == exclusive_process) {
     finding.fixes.push_back(
         {"if it is a process of this job, ask the scheduler for a GPU for each"});
-  } else if (gpus.size() > 1 && !setting.around.in_job) {
+  } else if (gpus.size() > 1 && !machine.around.in_job) {
     finding.fixes.push_back({"choose another GPU with CUDA_VISIBLE_DEVICES"});
   }
   return finding;
@@ -141,12 +141,13 @@ std::optional<Finding> diagnose_devices(const Facts& facts) {
                         call != nullptr &&
                         facts.process.environment.contains("CUDA_VISIBLE_DEVICES");
   if (symptom == Symptom::no_device || bad_list) {
-    return no_visible_gpu(Setting(facts));
+    return no_visible_gpu(MachineView(facts));
   }
   if (symptom == Symptom::bad_device) {
-    return bad_device_index(Setting(facts));
+    return bad_device_index(MachineView(facts));
   }
-  return symptom == Symptom::device_busy ? std::optional(gpu_busy(Setting(facts))) : std::nullopt;
+  return symptom == Symptom::device_busy ? std::optional(gpu_busy(MachineView(facts)))
+                                         : std::nullopt;
 }
 
 }  // namespace cudatrace

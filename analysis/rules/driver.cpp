@@ -11,20 +11,20 @@ namespace {
 
 constexpr int needs_newer_driver = 36;
 
-std::optional<Finding> failed_load(const Setting& setting) {
-  const auto& facts = setting.facts;
+std::optional<Finding> failed_load(const MachineView& machine) {
+  const auto& facts = machine.facts;
   const auto& problem = facts.libraries.problem;
   const auto& name = problem ? problem->name : facts.event.requested;
   if (library_stem(name) != "libcuda") {
     return std::nullopt;
   }
   std::optional<Finding> finding;
-  if (setting.driver.path.empty()) {
-    finding = driver_not_found(setting);
+  if (machine.driver.path.empty()) {
+    finding = driver_not_found(machine);
   } else if (problem && problem->fault == LoadFault::missing) {
-    finding = driver_misnamed(setting, name);
+    finding = driver_misnamed(machine, name);
   } else if (problem && problem->fault == LoadFault::symbol) {
-    finding = driver_too_old(setting);
+    finding = driver_too_old(machine);
   }
   if (finding && facts.event.kind == EventKind::start && facts.process.pid == 0) {
     finding->certainty = Certainty::predicted;
@@ -32,48 +32,48 @@ std::optional<Finding> failed_load(const Setting& setting) {
   return finding;
 }
 
-bool runtime_too_new(const Setting& setting) {
-  const auto runtime = setting.facts.event.runtime;
-  return runtime.known() && setting.driver.cuda.known() &&
-         !runtime_runs_on(runtime, setting.driver.cuda);
+bool runtime_too_new(const MachineView& machine) {
+  const auto runtime = machine.facts.event.runtime;
+  return runtime.known() && machine.driver.cuda.known() &&
+         !runtime_runs_on(runtime, machine.driver.cuda);
 }
 
 // The runtime says 35 for no driver, for an old one, and before CUDA 11 for the stub.
-std::optional<Finding> unusable_file(const Setting& setting) {
-  if (setting.driver.path.empty()) {
-    return driver_not_found(setting);
+std::optional<Finding> unusable_file(const MachineView& machine) {
+  if (machine.driver.path.empty()) {
+    return driver_not_found(machine);
   }
-  if (setting.driver.origin == DriverOrigin::stub) {
-    return driver_stub(setting);
+  if (machine.driver.origin == DriverOrigin::stub) {
+    return driver_stub(machine);
   }
-  return runtime_too_new(setting) ? std::optional(driver_too_old(setting)) : std::nullopt;
+  return runtime_too_new(machine) ? std::optional(driver_too_old(machine)) : std::nullopt;
 }
 
-std::optional<Finding> insufficient_driver(const Setting& setting, const Call* call) {
-  if (auto finding = unusable_file(setting)) {
+std::optional<Finding> insufficient_driver(const MachineView& machine, const Call* call) {
+  if (auto finding = unusable_file(machine)) {
     return finding;
   }
-  const bool contradicted = setting.facts.event.runtime.known() && setting.driver.cuda.known();
+  const bool contradicted = machine.facts.event.runtime.known() && machine.driver.cuda.known();
   if (call != nullptr && call->code != needs_newer_driver && contradicted) {
     return std::nullopt;
   }
-  return driver_too_old(setting);
+  return driver_too_old(machine);
 }
 
-std::optional<Finding> failed_start(const Setting& setting, const Call& call, Symptom symptom) {
-  const auto& driver = setting.driver;
-  if (setting.around.wsl && driver.version.known() && driver.other) {
-    return driver_mismatch(setting);
+std::optional<Finding> failed_start(const MachineView& machine, const Call& call, Symptom symptom) {
+  const auto& driver = machine.driver;
+  if (machine.around.wsl && driver.version.known() && driver.other) {
+    return driver_mismatch(machine);
   }
   // A newer libcuda may be a forward-compatible one; an older one never works.
-  if (driver.version.known() && driver.version < setting.hardware.module.loaded) {
-    return driver_mismatch(setting);
+  if (driver.version.known() && driver.version < machine.hardware.module.loaded) {
+    return driver_mismatch(machine);
   }
-  if (auto finding = driver_visibly_not_ready(setting)) {
+  if (auto finding = driver_visibly_not_ready(machine)) {
     return finding;
   }
   const bool vague = symptom == Symptom::unknown || symptom == Symptom::not_initialised;
-  return vague && api_of(call.name) <= Api::runtime ? std::optional(driver_failed_to_start(setting))
+  return vague && api_of(call.name) <= Api::runtime ? std::optional(driver_failed_to_start(machine))
                                                     : std::nullopt;
 }
 
@@ -85,24 +85,24 @@ std::optional<Finding> diagnose_driver(const Facts& facts) {
   if (!facts.machine.hardware || event.kind == EventKind::check) {
     return std::nullopt;
   }
-  const Setting setting(facts);
+  const MachineView machine(facts);
   if (event.kind == EventKind::load || event.kind == EventKind::start) {
-    return failed_load(setting);
+    return failed_load(machine);
   }
   if (event.kind == EventKind::version) {
-    return runtime_too_new(setting) ? std::optional(driver_too_old(setting)) : std::nullopt;
+    return runtime_too_new(machine) ? std::optional(driver_too_old(machine)) : std::nullopt;
   }
   const Call* call = telling_call(event);
   const Symptom symptom = symptom_of(event);
   switch (symptom) {
     case Symptom::driver_stub:
-      return driver_stub(setting);
+      return driver_stub(machine);
     case Symptom::driver_insufficient:
-      return insufficient_driver(setting, call);
+      return insufficient_driver(machine, call);
     case Symptom::driver_mismatch:
-      return driver_mismatch(setting);
+      return driver_mismatch(machine);
     case Symptom::driver_not_ready:
-      return system_not_ready(setting);
+      return system_not_ready(machine);
     case Symptom::bad_device:
     case Symptom::device_busy:
     case Symptom::out_of_memory:
@@ -115,9 +115,9 @@ std::optional<Finding> diagnose_driver(const Facts& facts) {
   }
   // A library's own runtime fails out of sight, and the library says only "not initialised".
   if (api_of(call->name) > Api::runtime) {
-    return contains(call->name, "Create") ? unusable_file(setting) : std::nullopt;
+    return contains(call->name, "Create") ? unusable_file(machine) : std::nullopt;
   }
-  return failed_start(setting, *call, symptom);
+  return failed_start(machine, *call, symptom);
 }
 
 }  // namespace cudatrace

@@ -3,22 +3,22 @@
 
 #include <optional>
 
-#include "analysis/rules/driver_setting.h"
+#include "analysis/rules/machine_view.h"
 
 namespace cudatrace {
 
-Finding driver_not_found(const Setting& setting);
+Finding driver_not_found(const MachineView& machine);
 // The driver is there, but not under the name that the program asks for.
-Finding driver_misnamed(const Setting& setting, const std::string& name);
+Finding driver_misnamed(const MachineView& machine, const std::string& name);
 
-Finding driver_stub(const Setting& setting);
-Finding driver_too_old(const Setting& setting);
-Finding driver_mismatch(const Setting& setting);
+Finding driver_stub(const MachineView& machine);
+Finding driver_too_old(const MachineView& machine);
+Finding driver_mismatch(const MachineView& machine);
 
 // Nothing unless the machine shows a reason why cuInit cannot succeed.
-std::optional<Finding> driver_visibly_not_ready(const Setting& setting);
+std::optional<Finding> driver_visibly_not_ready(const MachineView& machine);
 // For 802, and for a start that failed with no reason in sight.
-Finding system_not_ready(const Setting& setting);
-Finding driver_failed_to_start(const Setting& setting);
+Finding system_not_ready(const MachineView& machine);
+Finding driver_failed_to_start(const MachineView& machine);
 
 }  // namespace cudatrace

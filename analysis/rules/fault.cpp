@@ -34,17 +34,12 @@ constexpr auto faults = std::to_array<Fault>({
     {911, false, "a device outside CUDA reported an error"},
 });
 
-std::string kernel_text(const std::string& mangled) {
-  constexpr std::size_t longest = 200;
-  const auto name = demangle(mangled);
-  return name.size() <= longest ? name : name.substr(0, longest) + "...";
-}
-
 void name_suspects(Finding& finding, const Event& event, bool waited) {
   std::vector<std::string> named;
   for (const auto& kernel : event.latest_kernels) {
     if (named.size() < (waited ? 1U : 4U) && std::ranges::count(named, kernel) == 0) {
-      finding.evidence.push_back({named.empty() ? "latest" : "earlier", kernel_text(kernel)});
+      finding.evidence.push_back(
+          {named.empty() ? "latest" : "earlier", shortened(demangle(kernel))});
       named.push_back(kernel);
     }
   }

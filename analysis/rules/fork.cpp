@@ -19,7 +19,7 @@ std::optional<Finding> diagnose_fork(const Facts& facts) {
           {"parent", cat("pid ", parent->pid, " started CUDA", file.empty() ? "" : " from ",
                          function, function.empty() ? "" : " in ", file)},
           {"why", "the driver's state does not survive fork; even counting the GPUs starts it"}}};
-  if (file_name(facts.process.program).starts_with("python")) {
+  if (facts.process.is_python()) {
     finding.fixes.push_back(
         {"start the workers afresh: call multiprocessing.set_start_method(\"spawn\") first"});
   }

@@ -109,11 +109,9 @@ std::optional<Finding> diagnose_launch(const Facts& facts) {
   if (symptom != Symptom::bad_launch && symptom != Symptom::invalid_value) {
     return std::nullopt;
   }
-  const auto& gpus = facts.machine.gpus;
-  const auto index = static_cast<std::size_t>(event.device.value_or(0));
-  const auto excess = event.launch
-                          ? find_excess(*event.launch, index < gpus.size() ? gpus[index] : Gpu{})
-                          : std::nullopt;
+  const auto* gpu = gpu_of_event(facts);
+  const auto excess =
+      event.launch ? find_excess(*event.launch, gpu != nullptr ? *gpu : Gpu{}) : std::nullopt;
   if (!excess && symptom == Symptom::invalid_value) {
     return std::nullopt;
   }

@@ -10,13 +10,13 @@
 namespace cudatrace {
 namespace {
 
-struct Choice {
+struct ChosenRelease {
   CudaVersion cuda;
   bool guessed = false;  // No name in the process tells the CUDA major
 };
 
 // The releases that have all the names. A name that rules out the earlier ones is passed over.
-Choice choose_release(const std::vector<std::string>& sonames, const Facts& facts) {
+ChosenRelease choose_release(const std::vector<std::string>& sonames, const Facts& facts) {
   auto range = *releases_with(sonames[0]);
   auto names = sonames;
   for (const auto& library : facts.libraries.loaded) {
@@ -49,7 +49,7 @@ std::vector<std::string> install_command(Origin manager, const Installation& ins
   }
 }
 
-std::optional<Fix> package_fix(const std::vector<std::string>& sonames, const Choice& choice,
+std::optional<Fix> package_fix(const std::vector<std::string>& sonames, const ChosenRelease& choice,
                                Origin manager, const Facts& facts) {
   if (packages_for(sonames[0], choice.cuda, manager).empty()) {
     return std::nullopt;

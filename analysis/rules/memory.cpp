@@ -14,6 +14,10 @@ Fix holders_fix() {
           "nvidia-smi --query-compute-apps=pid,process_name,used_memory --format=csv"};
 }
 
+Fix address_space_fix() {
+  return {"see the limit on address space, which CUDA needs to be unlimited", "ulimit -v"};
+}
+
 Fix smaller_work_fix() {
   return {
       "give the program less at a time, such as a smaller batch, or use a GPU with more memory"};
@@ -86,8 +90,7 @@ Finding device_memory(const Facts& facts, const Memory& memory) {
          asked == 0
              ? "the size is not known: a large request, or a limit on the process's address space"
              : "not known: a limit on the process's address space, or on its share of the GPU"});
-    finding.fixes = {
-        {"see the limit on address space, which CUDA needs to be unlimited", "ulimit -v"}};
+    finding.fixes = {address_space_fix()};
     if (asked == 0) {
       finding.fixes.insert(finding.fixes.begin(), smaller_work_fix());
     }
@@ -114,9 +117,8 @@ std::optional<Finding> diagnose_memory(const Facts& facts) {
     auto finding = host_memory("CUDA ran out of memory as it started",
                                "it reserves tens of GiB of address space, which a limit or "
                                "AddressSanitizer's shadow gap can deny it");
-    finding.fixes = {
-        {"see the limit on address space, which CUDA needs to be unlimited", "ulimit -v"},
-        {"under AddressSanitizer, add protect_shadow_gap=0 to ASAN_OPTIONS"}};
+    finding.fixes = {address_space_fix(),
+                     {"under AddressSanitizer, add protect_shadow_gap=0 to ASAN_OPTIONS"}};
     return finding;
   }
   if (memory.on_host) {

@@ -136,8 +136,7 @@ bool is_other_try_by_cudnn(const LoadProblem& problem) {
 
 // Python packages probe for add-ons as they are imported, and Python itself tells if one is needed.
 bool is_probe_by_python(const Facts& facts) {
-  return !facts.libraries.problem->disk_searched &&
-         file_name(facts.process.program).starts_with("python");
+  return !facts.libraries.problem->disk_searched && facts.process.is_python();
 }
 
 // The loader refused a CUDA library for a reason that the model does not cover, such as a mount

@@ -9,13 +9,6 @@
 namespace cudatrace {
 namespace {
 
-// Where WSL, Apptainer, Kubernetes, Colab, NixOS and the distributions put the driver.
-constexpr std::string_view known_folders =
-    "usr/lib/wsl/lib .singularity.d/libs usr/local/nvidia/lib64 usr/lib64-nvidia "
-    "run/opengl-driver/lib run/nvidia/driver/usr/lib/*-linux-gnu "
-    "usr/lib/*-linux-gnu/nvidia/current "
-    "usr/lib/nvidia* usr/lib64/nvidia usr/lib/*-linux-gnu usr/lib64 usr/lib usr/local/cuda*/compat";
-
 // A copy of the stub can lie anywhere. Unlike a driver, it needs no other library.
 bool needs_nothing(const std::string& path) {
   try {
@@ -53,8 +46,8 @@ bool is_elf_file(const std::string& path) {
 
 std::vector<std::string> driver_folders(const std::string& root) {
   std::vector<std::string> folders;
-  for (const auto pattern : split(known_folders, ' ')) {
-    for (const auto& file : matching_paths(root, cat(pattern, "/libcuda.so.1"))) {
+  for (const auto pattern : split(driver_folder_patterns, ' ')) {
+    for (const auto& file : matching_paths(root, cat(pattern, "/", driver_soname))) {
       folders.emplace_back(folder_of(file));
     }
   }

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <charconv>
 
+#include "analysis/catalog/architectures.h"
 #include "analysis/system/files.h"
 #include "analysis/system/kernel_module.h"
 #include "analysis/system/keyed_text.h"
@@ -15,41 +16,12 @@
 namespace cudatrace {
 namespace {
 
-struct Family {
-  std::uint16_t first_id;
-  std::uint16_t last_id;
-  int sm;
-};
-
-// PCI device ids of the families that today's drivers have dropped. Before cuInit has succeeded,
-// nothing else tells a card's architecture.
-constexpr auto old_families = std::to_array<Family>({
-    {0x06c0, 0x06df, 20},
-    {0x0dc0, 0x0e3f, 20},
-    {0x0fc0, 0x0fff, 30},
-    {0x1000, 0x103f, 35},
-    {0x1040, 0x109f, 20},
-    {0x1180, 0x11ff, 30},
-    {0x1200, 0x127f, 20},
-    {0x1280, 0x12bf, 35},
-    {0x1340, 0x143f, 50},
-    {0x15f0, 0x15ff, 60},
-    {0x1617, 0x17ff, 50},
-    {0x1b00, 0x1d7f, 60},
-    {0x1d80, 0x1dff, 70},
-});
-
 ComputeCapability old_family_of(std::string_view id_text) {
   unsigned id = 0;
   if (id_text.starts_with("0x")) {
     std::from_chars(id_text.begin() + 2, id_text.end(), id, 16);
   }
-  for (const auto& family : old_families) {
-    if (id >= family.first_id && id <= family.last_id) {
-      return ComputeCapability::from_number(family.sm);
-    }
-  }
-  return {};
+  return old_family_of_pci_id(id);
 }
 
 void read_bus(Hardware& hardware, const std::string& root) {

@@ -52,6 +52,10 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string shortened(std::string_view text, std::size_t longest) {
+  return cat(text.substr(0, longest), text.size() > longest ? "..." : "");
+}
+
 std::optional<int> parse_int(std::string_view text) {
   int number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);

@@ -34,6 +34,16 @@ constexpr std::string_view take_piece(std::string_view& rest, std::string_view s
   return piece;
 }
 
+// `words` has one space between each two.
+constexpr bool has_word(std::string_view words, std::string_view word) {
+  while (!words.empty()) {
+    if (take_piece(words, " ") == word) {
+      return true;
+    }
+  }
+  return false;
+}
+
 constexpr std::array<char, 2> hex_digits(char byte) {
   constexpr std::string_view digits = "0123456789abcdef";
   const auto value = static_cast<unsigned char>(byte);
@@ -46,6 +56,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
+// With "..." in place of what is past the longest. The default suits a name full of templates.
+std::string shortened(std::string_view text, std::size_t longest = 200);
 // The whole text must be the number.
 std::optional<int> parse_int(std::string_view text);
 

@@ -46,9 +46,6 @@ std::set<std::string> installed_sonames(const Process& process) {
   for (const auto folder : split(library_path, ':')) {
     add_sonames(std::string(folder), sonames);
   }
-  for (const auto* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib64"}) {
-    add_sonames(root + folder, sonames);
-  }
   return sonames;
 }
 

@@ -1,6 +1,7 @@
 // What compilers print when a CUDA build fails.
 #include <algorithm>
 
+#include "analysis/catalog/compatibility.h"
 #include "analysis/catalog/errors.h"
 #include "analysis/rules/build.h"
 #include "analysis/text/strings.h"
@@ -17,12 +18,12 @@ constexpr auto undeclared = std::to_array<std::string_view>(
 
 // Fields that cudaDeviceProp gained from CUDA 9.0 on, and still has.
 constexpr std::string_view newer_properties =
-    " cooperativeLaunch computePreemptionSupported canUseHostPointerForRegisteredMem "
+    "cooperativeLaunch computePreemptionSupported canUseHostPointerForRegisteredMem "
     "sharedMemPerBlockOptin pageableMemoryAccessUsesHostPageTables directManagedMemAccessFromHost "
     "uuid luid persistingL2CacheMaxSize maxBlocksPerMultiProcessor accessPolicyMaxWindowSize "
     "reservedSharedMemPerBlock hostRegisterSupported memoryPoolsSupported clusterLaunch "
     "gpuDirectRDMASupported ipcEventSupported unifiedFunctionPointers deviceNumaConfig "
-    "deviceNumaId mpsEnabled hostNumaId gpuPciDeviceID gpuPciSubsystemID ";
+    "deviceNumaId mpsEnabled hostNumaId gpuPciDeviceID gpuPciSubsystemID";
 
 Sign mixed(std::size_t offset, std::string subject, std::string summary) {
   auto sign = sign_of(offset, {"toolkit-mixed"}, std::move(subject));
@@ -73,7 +74,7 @@ std::optional<Sign> missing_property(const PastedLog& log) {
       const auto start = at + type.size() + i;
       for (const auto& name :
            log.starts_word(start) ? log.names_at(start) : std::vector<std::string>()) {
-        if (!name.empty() && contains(newer_properties, cat(" ", name, " "))) {
+        if (has_word(newer_properties, name)) {
           return older_headers(at, "cudaDeviceProp::" + name);
         }
       }
@@ -145,8 +146,7 @@ std::optional<Sign> refused_target(const PastedLog& log) {
       const auto start = at + squeezed(phrase).size();
       const auto names = log.names_at(start);
       const auto name = std::ranges::find_if(names, [](std::string_view text) {
-        return ComputeCapability::parse(text.substr(0, text.find_last_not_of("af") + 1))
-            .has_value();
+        return parse_target(ImageKind::cubin, text).has_value();
       });
       if (name != names.end() &&
           (phrase[0] != ':' ||

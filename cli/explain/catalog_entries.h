@@ -12,7 +12,4 @@ void print_kind(const FindingKind& kind, const Output& output);
 void list_kinds(const Output& output);
 void print_statuses(const std::vector<Status>& statuses, const Output& output);
 
-// Prints the findings of a JSON log as they were recorded. False if the text holds none.
-bool print_recorded_findings(std::string_view text, Output& output);
-
 }  // namespace cudatrace

@@ -60,7 +60,6 @@ constexpr auto status_prefixes = std::to_array<std::string_view>(
      "CUSPARSE_STATUS_", "CURAND_STATUS_", "CUFFT_", "NVRTC_ERROR_", "nccl"});
 
 void add_named_statuses(const PastedLog& log, std::vector<Sign>& signs) {
-  constexpr int not_ready = 600;  // An answer, not an error
   constexpr std::size_t most_names = 4096;
   std::set<std::string> seen;
   for (const auto prefix : status_prefixes) {
@@ -71,7 +70,7 @@ void add_named_statuses(const PastedLog& log, std::vector<Sign>& signs) {
           continue;
         }
         const auto known = statuses_named(name);
-        if (!known.empty() && known[0].code != 0 && known[0].code != not_ready) {
+        if (!known.empty() && known[0].is_failure()) {
           signs.push_back(sign_of(at, ids_for(known[0]), std::string(known[0].name)));
           break;
         }

@@ -2,6 +2,7 @@
 
 #include "analysis/catalog/architectures.h"
 #include "analysis/catalog/compatibility.h"
+#include "analysis/catalog/libraries.h"
 #include "analysis/catalog/toolkits.h"
 #include "analysis/rules/diagnose.h"
 #include "analysis/system/this_process.h"
@@ -32,7 +33,7 @@ Driver named_driver(const std::string& text) {
   } else if (version) {
     driver = {.version = *version, .cuda = cuda_of_driver(*version)};
   }
-  driver.path = "libcuda.so.1";
+  driver.path = driver_soname;
   if (driver.cuda < toolkits().front().version) {
     throw BadInput(cat("--driver ", text,
                        ": expected a CUDA version from 7.0 on, as 12.2, or a driver's, as 535.54"));

@@ -1,7 +1,5 @@
 #include "cli/inspect/inspection.h"
 
-#include <elf.h>
-
 #include <algorithm>
 
 #include "analysis/binary/elf.h"
@@ -11,6 +9,7 @@
 #include "analysis/catalog/toolkits.h"
 #include "analysis/gather/code.h"
 #include "analysis/gather/gather.h"
+#include "analysis/loader/processor.h"
 #include "analysis/rules/diagnose.h"
 #include "analysis/system/files.h"
 #include "cli/probe.h"
@@ -123,7 +122,7 @@ class Inspector {
 
   void find_libraries() {
     const Elf elf(file_.bytes());
-    const bool native = elf.identity().machine == EM_X86_64;
+    const bool native = elf.identity().machine == own_machine;
     if (!native && destination_.whereabouts == Whereabouts::here && !facts_.machine.gpus.empty()) {
       throw FormatError("built for another processor; name a GPU with --sm to judge its kernels");
     }

@@ -70,8 +70,7 @@ Row kernel_lines(const std::vector<std::string>& kernels, bool all) {
       break;
     }
     const auto name = demangle(kernel);
-    lines.push_back(all || name.size() <= longest_name ? name
-                                                       : name.substr(0, longest_name) + "...");
+    lines.push_back(all ? name : shortened(name, longest_name));
   }
   return lines;
 }

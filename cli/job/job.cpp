@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/job/verdict.h"
+#include "cli/job/judgement.h"
 
 namespace cudatrace {
 namespace {
@@ -15,8 +15,8 @@ void enrol(Members& members, const std::string& host, std::optional<int> rank) {
   }
 }
 
-bool speaks_better(const Verdict& verdict, const Cause& cause) {
-  return std::tie(verdict.finding.severity, verdict.event->facts.process.time) <
+bool speaks_better(const Judgement& judgement, const Cause& cause) {
+  return std::tie(judgement.finding.severity, judgement.event->facts.process.time) <
          std::tie(cause.finding.severity, cause.facts().process.time);
 }
 
@@ -34,9 +34,10 @@ void JobMerger::add(const ProcessRecord& record) {
   const auto& process = record.process;
   enrol(job_.all, process.host, process.rank);
   bool failed = false;
-  for (auto& verdict : judge(record, with_notes_)) {
-    const bool is_note = verdict.finding.severity == Severity::note;
-    const auto [place, is_new] = causes_.try_emplace({verdict.finding.id, verdict.finding.subject});
+  for (auto& judgement : judge(record, with_notes_)) {
+    const bool is_note = judgement.finding.severity == Severity::note;
+    const auto [place, is_new] =
+        causes_.try_emplace({judgement.finding.id, judgement.finding.subject});
     auto& [cause, traits] = place->second;
     if (!is_new && is_note != (cause.finding.severity == Severity::note)) {
       // The processes in which it was harmless are not among those that it stopped.
@@ -47,17 +48,17 @@ void JobMerger::add(const ProcessRecord& record) {
       traits.clear();
     }
     const auto count =
-        (cause.members.processes == 0 ? 0 : cause.finding.count) + verdict.finding.count;
-    if (is_new || speaks_better(verdict, cause)) {
-      cause.gpu_unused = left_gpu_unused(record, verdict);
-      cause.finding = std::move(verdict.finding);
+        (cause.members.processes == 0 ? 0 : cause.finding.count) + judgement.finding.count;
+    if (is_new || speaks_better(judgement, cause)) {
+      cause.gpu_unused = left_gpu_unused(record, judgement);
+      cause.finding = std::move(judgement.finding);
       cause.witness = record;
-      cause.event = static_cast<std::size_t>(verdict.event - record.events.data());
-      cause.doubtful = verdict.doubtful;
+      cause.event = static_cast<std::size_t>(judgement.event - record.events.data());
+      cause.doubtful = judgement.doubtful;
     }
     cause.finding.count = count;
     enrol(cause.members, process.host, process.rank);
-    add_traits(traits, traits_of(verdict.event->facts));
+    add_traits(traits, traits_of(judgement.event->facts));
     failed = failed || !is_note;
   }
   if (!failed && !record.cuda && !process.rank) {

@@ -2,8 +2,8 @@
 
 #include "analysis/report/json.h"
 #include "analysis/text/strings.h"
+#include "cli/job/judgement.h"
 #include "cli/job/ranges.h"
-#include "cli/job/verdict.h"
 #include "cli/records/lines.h"
 
 namespace cudatrace {

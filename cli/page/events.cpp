@@ -9,7 +9,7 @@
 #include "analysis/report/text.h"
 #include "analysis/rules/diagnose.h"
 #include "analysis/text/strings.h"
-#include "cli/job/verdict.h"
+#include "cli/job/judgement.h"
 
 namespace cudatrace {
 namespace {

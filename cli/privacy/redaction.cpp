@@ -23,10 +23,6 @@ constexpr std::string_view fixed_fields =
     "type time kind sm old_sm targets refused_target scope isa toolkit runtime version cuda loaded "
     "disk_version origin rule fault access container scheduler family";
 
-bool among(std::string_view list, std::string_view word) {
-  return !contains(word, " ") && contains(cat(" ", list, " "), cat(" ", word, " "));
-}
-
 bool holds_paths(std::string_view variable) {
   return std::ranges::any_of(
       split("PATH HOME ROOT PREFIX ENV PRELOAD DIRECTORY _CONTAINER CCBIN", ' '),
@@ -82,7 +78,7 @@ Json Redactor::variables(const Json& all) {
   identities_.add_home(all.value("HOME", ""));
   Json kept = Json::object();
   for (const auto& [name, value] : all.items()) {
-    if (among(recorded_variables, name)) {
+    if (has_word(recorded_variables, name)) {
       kept[name] = variable_value(name, value.get<std::string>());
     }
   }
@@ -100,20 +96,20 @@ std::vector<std::string> Redactor::command(const std::vector<std::string>& words
 }
 
 std::string Redactor::field(const std::string& text, std::string_view key) {
-  if (among(fixed_fields, key)) {
+  if (has_word(fixed_fields, key)) {
     return text;
   }
   if (key == "host") {
     return identities_.host(text);
   }
-  if (among(program_fields, key)) {
+  if (has_word(program_fields, key)) {
     hider_.add_program(text);
     return paths(text);
   }
-  if (among(path_fields, key) || (text.starts_with('/') && !among(message_fields, key))) {
+  if (has_word(path_fields, key) || (text.starts_with('/') && !has_word(message_fields, key))) {
     return paths(text);
   }
-  if (among(message_fields, key) || (contains(text, "/") && !among(symbol_fields, key))) {
+  if (has_word(message_fields, key) || (contains(text, "/") && !has_word(symbol_fields, key))) {
     return message(text);
   }
   if (key == "python_package" || (key == "name" && contains(text, ".so"))) {
@@ -129,7 +125,7 @@ void Redactor::redact(Json& json, std::string_view key) {
     for (auto& element : json) {
       redact(element, key);
     }
-  } else if (json.is_object() && among("environment variables", key)) {
+  } else if (json.is_object() && has_word("environment variables", key)) {
     json = variables(json);
   } else if (json.is_object()) {
     const auto program = json.value("program", "");

@@ -19,12 +19,10 @@ void read_if_there(const Json& record, const char* key, T& value) {
 
 template <typename Enum>
 Enum named(const Json& record, const char* key) {
-  const auto names = names_of(Enum{});
-  const auto found = std::ranges::find(names, record.at(key).get_ref<const std::string&>());
-  if (found == names.end()) {
-    throw std::runtime_error(cat("has an unknown \"", key, "\""));
+  if (const auto value = value_named<Enum>(record.at(key).get_ref<const std::string&>())) {
+    return *value;
   }
-  return static_cast<Enum>(found - names.begin());
+  throw std::runtime_error(cat("has an unknown \"", key, "\""));
 }
 
 Process process_in(const Json& record) {

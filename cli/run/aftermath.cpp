@@ -1,10 +1,6 @@
 #include "cli/run/aftermath.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "analysis/rules/diagnose.h"
-#include "analysis/system/descriptor.h"
 #include "analysis/system/files.h"
 #include "analysis/system/this_process.h"
 #include "analysis/text/strings.h"
@@ -13,6 +9,7 @@
 #include "cli/records/unstarted.h"
 #include "cli/records/write.h"
 #include "cli/toolchain/nvcc_run.h"
+#include "cli/writing.h"
 
 namespace cudatrace {
 namespace {
@@ -23,9 +20,7 @@ constexpr std::size_t most_examined_compilations = 4;
 void append_to(const std::string& folder, const std::string& name, std::string_view lines) {
   const auto path = cat(folder, "/", name);
   // A killed process may have left half a line.
-  const auto text = cat(exists(path) ? "\n" : "", lines);
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  if (write(file.get(), text.data(), text.size()) != std::ssize(text)) {
+  if (!append_to_file(path, cat(exists(path) ? "\n" : "", lines), 0600)) {
     complain(cat("cannot write to ", path, ", so a finding may be missing"));
   }
 }

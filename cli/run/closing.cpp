@@ -1,16 +1,15 @@
 #include "cli/run/closing.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "analysis/report/choices.h"
 #include "analysis/report/text.h"
-#include "analysis/system/descriptor.h"
 #include "analysis/text/strings.h"
-#include "cli/job/preferences.h"
 #include "cli/job/telling.h"
 #include "cli/output.h"
+#include "cli/preferences.h"
 #include "cli/records/folder.h"
+#include "cli/writing.h"
 
 namespace cudatrace {
 namespace {
@@ -21,11 +20,6 @@ std::string log_of(const Process& process) {
   expand_log_name(setting("CUDATRACE_LOG"), process.pid, process.host, process.rank.value_or(0),
                   add, add);
   return path;
-}
-
-bool append_to_log(const std::string& path, const std::string& text) {
-  const Descriptor log(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
-  return write(log.get(), text.data(), text.size()) == std::ssize(text);
 }
 
 }  // namespace
@@ -50,7 +44,7 @@ void tell_causes(const std::string& folder) {
     style.name_process = style.name_process || job.all.processes > 1;
     const auto text = json ? cause_json(cause, job)
                            : finding_text(full_finding(cause, job), cause.facts(), style);
-    if (log.empty() || !append_to_log(log, text)) {
+    if (log.empty() || !append_to_file(log, text, 0666)) {
       print(text, Stream::error);
     }
   }

@@ -3,18 +3,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "analysis/system/files.h"
 #include "analysis/text/strings.h"
+#include "cli/library_path.h"
 #include "cli/output.h"
+#include "cli/writing.h"
 
 namespace cudatrace {
 namespace {
-
-bool fits_preload(std::string_view path) {
-  return path.find_first_of(" :$") == std::string_view::npos;
-}
 
 // Anyone else who could write there would choose the code that this user's programs load.
 bool make_private_folder(const std::string& path) {
@@ -39,11 +35,6 @@ std::string preloadable_path(const std::string& library) {
                        ", and no private link to it can be made in ", folder));
   }
   return link;
-}
-
-std::string temporary_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && access(chosen, W_OK | X_OK) == 0 ? real_path(chosen) : "/tmp";
 }
 
 }  // namespace cudatrace

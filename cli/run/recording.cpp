@@ -14,6 +14,7 @@
 #include "cli/run/aftermath.h"
 #include "cli/run/closing.h"
 #include "cli/run/preload_path.h"
+#include "cli/writing.h"
 
 namespace cudatrace {
 namespace {

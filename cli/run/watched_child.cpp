@@ -9,21 +9,13 @@
 
 #include <array>
 #include <csignal>
-#include <cstdlib>
-#include <system_error>
-#include <utility>
 
 #include "analysis/system/descriptor.h"
+#include "cli/spawning.h"
+#include "cli/writing.h"
 
 namespace cudatrace {
 namespace {
-
-int checked(int result, const char* call) {
-  if (result < 0) {
-    throw std::system_error(errno, std::generic_category(), call);
-  }
-  return result;
-}
 
 // Job control is left out: a terminal stops and continues the whole group.
 sigset_t passed_signals() {
@@ -44,56 +36,28 @@ bool needs_passing(const signalfd_siginfo& signal, pid_t child) {
   return signal.ssi_code <= 0 && sender != child && sender != getpid();
 }
 
-struct Pipe {
-  Pipe() { checked(pipe2(ends.data(), O_CLOEXEC), "pipe"); }
-  Pipe(const Pipe&) = delete;
-  Pipe& operator=(const Pipe&) = delete;
-  ~Pipe() {
-    shut(0);
-    shut(1);
-  }
-  void shut(std::size_t end) {
-    if (ends[end] >= 0) {
-      close(std::exchange(ends[end], -1));
-    }
-  }
-
-  std::array<int, 2> ends{};
-};
-
 // Returns whether there may be more. A closed reader is passed on to the child as such.
 bool copy_output(Pipe& from, int to, std::string& kept) {
   std::array<char, 1 << 16> buffer{};
-  const auto got = read(from.ends[0], buffer.data(), buffer.size());
+  const auto got = read(from.reader(), buffer.data(), buffer.size());
   if (got < 0) {
     return false;
   }
-  std::string_view rest(buffer.data(), static_cast<std::size_t>(got));
-  kept += rest;
+  const std::string_view text(buffer.data(), static_cast<std::size_t>(got));
+  kept += text;
   if (kept.size() > 2 * most_kept_output) {
     kept.erase(0, kept.size() - most_kept_output);
   }
-  for (ssize_t put = 0; !rest.empty() && (put = write(to, rest.data(), rest.size())) > 0;) {
-    rest.remove_prefix(static_cast<std::size_t>(put));
+  if (text.empty() || !write_all(to, text)) {
+    from.close_reader();
   }
-  if (got == 0 || !rest.empty()) {
-    from.shut(0);
-  }
-  return from.ends[0] >= 0;
+  return from.reader() >= 0;
 }
 
-[[noreturn]] void become(std::vector<std::string> command, const EnvironmentChange& change,
+[[noreturn]] void become(const std::vector<std::string>& command, const EnvironmentChange& change,
                          int error_pipe) {
-  for (const auto& [name, value] : change) {
-    value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
-  }
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (auto& word : command) {
-    words.push_back(word.data());
-  }
-  words.push_back(nullptr);
-  execvp(words[0], words.data());
+  change_environment(change);
+  execute(command);
   const int error = errno;
   [[maybe_unused]] const auto told = write(error_pipe, &error, sizeof error);
   _exit(error == ENOENT ? 127 : 126);
@@ -104,7 +68,7 @@ int attend(pid_t child, int signals, std::array<Pipe, 2>& streams, std::string& 
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     std::array<pollfd, 3> watched{
-        {{signals, POLLIN}, {streams[0].ends[0], POLLIN}, {streams[1].ends[0], POLLIN}}};
+        {{signals, POLLIN}, {streams[0].reader(), POLLIN}, {streams[1].reader(), POLLIN}}};
     poll(watched.data(), watched.size(), -1);
     signalfd_siginfo signal{};
     if (read(signals, &signal, sizeof signal) > 0 && needs_passing(signal, child)) {
@@ -142,17 +106,17 @@ WatchedChild watch_child(const std::vector<std::string>& command, const Environm
     std::signal(SIGCHLD, inherited_on_child);
     sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
     if (keep_output) {
-      dup2(streams[0].ends[1], STDOUT_FILENO);
-      dup2(streams[1].ends[1], STDERR_FILENO);
+      dup2(streams[0].writer(), STDOUT_FILENO);
+      dup2(streams[1].writer(), STDERR_FILENO);
     }
-    become(command, change, exec_error.ends[1]);
+    become(command, change, exec_error.writer());
   }
-  exec_error.shut(1);
+  exec_error.close_writer();
   for (auto& stream : streams) {
-    stream.shut(1);
-    fcntl(stream.ends[0], F_SETFL, O_NONBLOCK);
+    stream.close_writer();
+    fcntl(stream.reader(), F_SETFL, O_NONBLOCK);
   }
-  [[maybe_unused]] const auto told = read(exec_error.ends[0], &child.exec_error, sizeof(int));
+  [[maybe_unused]] const auto told = read(exec_error.reader(), &child.exec_error, sizeof(int));
 
   const int status = attend(child.pid, signals.get(), streams, child.output);
   child.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

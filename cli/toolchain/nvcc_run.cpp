@@ -53,8 +53,7 @@ std::vector<ComputeCapability> targets_of(const BuildFacts& build, const Process
   }
   if (targets.empty()) {  // That flag came with CUDA 11.1.
     for (const auto& known : architectures()) {
-      if (known.first_toolkit <= build.version &&
-          (!known.last_toolkit.known() || build.version <= known.last_toolkit)) {
+      if (known.known_to(build.version)) {
         targets.push_back(known.sm);
       }
     }

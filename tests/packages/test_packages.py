@@ -91,8 +91,8 @@ def test_an_installed_tree_that_was_moved(tmp_path, place, library_folder):
 
 
 @pytest.mark.skipif(
-    not os.environ.get("TEST_GIT_INSTALL"),
-    reason="it downloads a compiler and builds everything again; set TEST_GIT_INSTALL=1",
+    not os.environ.get("CUDATRACE_TEST_GIT"),
+    reason="it downloads a compiler and builds everything again; set CUDATRACE_TEST_GIT=1",
 )
 def test_pip_builds_from_the_git_url(tmp_path):
     assert_works(pip_install(tmp_path / "env", f"git+file://{SOURCE}"), tmp_path)

@@ -1,4 +1,4 @@
-// What the rules about the driver and the devices ask of the machine, and the advice they share.
+// What the rules about the driver and the devices ask of the machine.
 #pragma once
 
 #include <optional>
@@ -6,18 +6,15 @@
 #include <vector>
 
 #include "analysis/catalog/architectures.h"
-#include "analysis/catalog/libraries.h"
 #include "analysis/facts/facts.h"
 #include "analysis/facts/finding.h"
 
 namespace cudatrace {
 
-// Every finding about the driver has this subject, whichever layer reported it.
-
 // A view of the facts in which what was not read is empty.
-class Setting {
+class MachineView {
  public:
-  explicit Setting(const Facts& all)
+  explicit MachineView(const Facts& all)
       : facts(all),
         driver(all.machine.driver),
         hardware(all.machine.hardware.value_or(Hardware{})),
@@ -29,6 +26,8 @@ class Setting {
   const Surroundings around;
 
   bool in_container() const { return around.container != Engine::none; }
+  // That distribution, or one that is like it.
+  bool runs(std::string_view distribution) const;
   bool has_node(std::string_view path) const;
   int gpu_nodes(std::optional<Access> access = std::nullopt) const;
   // /dev/nvidiactl does not count: libcuda makes it when root runs it, even with no module.
@@ -39,23 +38,13 @@ class Setting {
   bool surely_no_gpu() const;
   // The newest card's, if today's drivers and toolkits have dropped even that.
   const Architecture* dropped_architecture() const;
+  // Forward compatibility is for data-centre cards. Not known where no card has a name.
+  std::optional<bool> takes_compat() const;
 
   Evidence driver_line() const;
   Evidence module_line() const;
   Evidence cards_line() const;
   std::string container_text() const;
-
-  // Runs the command again with Driver::other, which must be there.
-  Fix other_driver_fix() const;
-  Fix container_fix() const;
-  // Nothing without a scheduler.
-  std::optional<Fix> scheduler_fix() const;
-  // For a machine without a GPU.
-  Fix elsewhere_fix() const;
-  // Says `what` to do, where it is to be done, and the distribution's command for it.
-  Fix install_fix(std::string_view what) const;
 };
-
-Finding driver_finding(std::string id, std::string summary);
 
 }  // namespace cudatrace

@@ -9,7 +9,7 @@
 
 namespace cudatrace {
 
-struct Verdict {
+struct Judgement {
   const RecordedEvent* event = nullptr;
   Finding finding;  // A note if the event was harmless
   // It matters only if the process ended badly, and no end was recorded.
@@ -17,12 +17,12 @@ struct Verdict {
 };
 
 // One for each cause, in the order of the events.
-std::vector<Verdict> judge(const ProcessRecord& record, bool with_notes);
+std::vector<Judgement> judge(const ProcessRecord& record, bool with_notes);
 
 // "was killed by signal 9 (Killed)"
 std::string ending_text(const ProcessRecord& record);
 
 // CUDA failed to start, and the program went on to a good end without launching a kernel.
-bool left_gpu_unused(const ProcessRecord& record, const Verdict& verdict);
+bool left_gpu_unused(const ProcessRecord& record, const Judgement& judgement);
 
 }  // namespace cudatrace

@@ -1,4 +1,4 @@
-#include "cli/job/preferences.h"
+#include "cli/preferences.h"
 
 #include <cstdlib>
 
@@ -8,13 +8,13 @@
 namespace cudatrace {
 namespace {
 
-std::string level() { return lowercase(trim(setting("CUDATRACE_LEVEL"))); }
+std::string level() { return lowercase(setting("CUDATRACE_LEVEL")); }
 
 }  // namespace
 
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
+  return std::string(trim(value == nullptr ? "" : value));
 }
 
 bool notes_wanted() { return level() == "note" || level() == "trace"; }

@@ -1,4 +1,4 @@
-#include "cli/job/verdict.h"
+#include "cli/job/judgement.h"
 
 #include <algorithm>
 #include <cstring>
@@ -36,17 +36,17 @@ bool is_named(const Finding& finding, std::string_view id, std::string_view subj
 }
 
 // Which of several findings with one cause is told: the library's own choice, if it made one.
-auto merit_of(const Verdict& verdict) {
-  const auto& finding = verdict.finding;
+auto merit_of(const Judgement& judgement) {
+  const auto& finding = judgement.finding;
   return std::tuple(finding.severity != Severity::note, finding.severity == Severity::error,
-                    verdict.event->told, finding.certainty == Certainty::seen,
+                    judgement.event->told, finding.certainty == Certainty::seen,
                     !finding.fixes.empty() && !finding.fixes.front().env.empty());
 }
 
 }  // namespace
 
-std::vector<Verdict> judge(const ProcessRecord& record, bool with_notes) {
-  std::vector<Verdict> verdicts;
+std::vector<Judgement> judge(const ProcessRecord& record, bool with_notes) {
+  std::vector<Judgement> judgements;
   for (std::size_t index = 0; index < record.events.size(); ++index) {
     const auto weight = weight_of(record, index);
     auto finding = weight != Weight::harmless || with_notes ? diagnose(record.events[index].facts)
@@ -60,24 +60,24 @@ std::vector<Verdict> judge(const ProcessRecord& record, bool with_notes) {
       finding->severity = Severity::warning;
     }
     const auto& event = record.events[index];
-    Verdict verdict{&event, std::move(*finding), weight == Weight::doubtful};
-    const auto known = std::ranges::find_if(verdicts, [&](const Verdict& other) {
+    Judgement judgement{&event, std::move(*finding), weight == Weight::doubtful};
+    const auto known = std::ranges::find_if(judgements, [&](const Judgement& other) {
       return (!event.cause.empty() && event.cause == other.event->cause) ||
-             is_named(other.finding, verdict.finding.id, verdict.finding.subject);
+             is_named(other.finding, judgement.finding.id, judgement.finding.subject);
     });
-    if (known == verdicts.end()) {
-      verdicts.push_back(std::move(verdict));
-    } else if (merit_of(verdict) > merit_of(*known)) {
-      *known = std::move(verdict);
+    if (known == judgements.end()) {
+      judgements.push_back(std::move(judgement));
+    } else if (merit_of(judgement) > merit_of(*known)) {
+      *known = std::move(judgement);
     }
   }
-  for (auto& verdict : verdicts) {
+  for (auto& judgement : judgements) {
     for (const auto& [id, subject, count] : record.repeats) {
-      verdict.finding.count =
-          is_named(verdict.finding, id, subject) ? count : verdict.finding.count;
+      judgement.finding.count =
+          is_named(judgement.finding, id, subject) ? count : judgement.finding.count;
     }
   }
-  return verdicts;
+  return judgements;
 }
 
 std::string ending_text(const ProcessRecord& record) {
@@ -100,9 +100,9 @@ std::string ending_text(const ProcessRecord& record) {
   return "recorded no end: it crashed, was killed, or is still running";
 }
 
-bool left_gpu_unused(const ProcessRecord& record, const Verdict& verdict) {
-  return keeps_gpu_unused(verdict.finding) && record.ending == Ending::exit && record.status == 0 &&
-         record.launches.empty();
+bool left_gpu_unused(const ProcessRecord& record, const Judgement& judgement) {
+  return keeps_gpu_unused(judgement.finding) && record.ending == Ending::exit &&
+         record.status == 0 && record.launches.empty();
 }
 
 }  // namespace cudatrace

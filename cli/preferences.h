@@ -1,4 +1,4 @@
-// The library's variables, as they apply to what the command tells of recorded processes.
+// The library's variables, as they apply to the command.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace cudatrace {
 
-// Empty if it is not set.
+// Without blanks around it, as the library reads it. Empty if it is not set.
 std::string setting(const char* name);
 
 // CUDATRACE_LEVEL asks for the failures that were judged harmless too.
