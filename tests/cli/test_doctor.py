@@ -5,7 +5,7 @@ import os
 import pytest
 from support.command import checks, cudatrace
 from support.fake_driver import FOLDER, fake_driver
-from support.paths import DEPS, RUNTIMES
+from support.paths import RUNTIMES, STUB
 from support.programs import compile_library, told
 
 NO_NVCC = {"PATH": "/nonexistent", "CUDA_HOME": None, "CUDA_PATH": None}
@@ -39,7 +39,7 @@ def errors(result):
 
 def test_nvidias_link_stub_is_named(doctor, tmp_path):
     (tmp_path / "stubs").mkdir()
-    (tmp_path / "stubs/libcuda.so.1").symlink_to(next(DEPS.glob("driver-stub/**/libcuda.so")))
+    (tmp_path / "stubs/libcuda.so.1").symlink_to(STUB)
     result = doctor({"LD_LIBRARY_PATH": tmp_path / "stubs"})
     assert (result.returncode, [f["id"] for f in errors(result)]) == (1, ["driver-stub"])
 

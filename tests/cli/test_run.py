@@ -151,6 +151,7 @@ def test_finds_its_library_in_a_moved_tree(tmp_path, prefix, folder):
         result = run(command, {"TMPDIR": tmp_path})
         assert f"{tmp_path}/{prefix}/{folder}/libcudatrace.so" in result.stdout
         assert result.stderr == ""
+    assert run([command[0], "library-path"]).returncode == 2
 
 
 def test_explains_a_program_that_never_starts_with_a_fix_that_works(broken):
@@ -220,6 +221,13 @@ def test_a_log_gets_each_cause_once_from_library_or_command(broken, tmp_path):
     assert "cudatrace" not in run([*RUN, "sh", "-c", script], env).stderr
     log = (tmp_path / "log").read_text()
     assert (log.count("[library-not-found]"), log.count("[out-of-memory]")) == (1, 1)
+
+
+def test_reads_variables_with_blanks_around_them_as_the_library_does(broken, tmp_path):
+    env = {"CUDATRACE_FORMAT": " JSON\r", "CUDATRACE_LOG": f"{tmp_path}/log\r"}
+    run([*RUN, broken.program], env | {"CUDATRACE_DIR": f"{tmp_path}/records "})
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["log", "records"]
+    assert json.loads((tmp_path / "log").read_text())["id"] == "library-not-found"
 
 
 def test_heeds_the_ignore_list(broken):

@@ -7,12 +7,11 @@ import pytest
 from support.fake_driver import FOLDER, check_fix_works, client, fake_driver
 from support.gpu import needs_no_gpu
 from support.machines import GTX_1080, KERNEL, RTX_4090, WSL_KERNEL, Machine
-from support.paths import CUDA_TARGET, DEPS
+from support.paths import STUB
 from support.programs import compile_library, run, told, traced
 
 pytestmark = needs_no_gpu
 FAKE = FOLDER / "libcuda.so.1"
-STUB = DEPS / "driver-stub" / CUDA_TARGET / "lib/stubs/libcuda.so"
 DOCKER = {".dockerenv": ""}
 WSL = {"cards": (), "module": None, "kernel": WSL_KERNEL, "files": {"dev/dxg": ""}}
 NO_GPU = {"cards": (), "module": None}

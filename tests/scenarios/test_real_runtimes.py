@@ -4,11 +4,10 @@ import pytest
 from support.gpu import needs_no_gpu
 from support.machines import GTX_1080, K80, RTX_4090, Machine
 from support.mistakes import check_wrong_call, library_call, mistake
-from support.paths import CUDA_TARGET, DEPS, RUNTIMES, SAMPLES
+from support.paths import DEPS, RUNTIMES, SAMPLES, STUB
 from support.programs import compile_c, preloaded, told, traced
 
 pytestmark = needs_no_gpu
-STUB = DEPS / "driver-stub" / CUDA_TARGET / "lib/stubs/libcuda.so"
 DRIVER_575 = DEPS / "driver-575/cuda-compat"
 DRIVER_595 = DEPS / "driver-595/cuda-compat"
 CUBLAS_13 = DEPS / "cuda-13.0/lib/libcublas.so.13"

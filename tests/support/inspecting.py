@@ -1,9 +1,7 @@
 """Runs `cudatrace inspect --json` and sorts what it prints."""
 
-import json
-
-from support.paths import COMMAND
-from support.programs import Traced, run
+from support.command import cudatrace
+from support.programs import Traced
 
 
 class Inspected(Traced):
@@ -18,6 +16,4 @@ class Inspected(Traced):
 
 
 def inspected(*arguments, env=None):
-    result = run([COMMAND, "inspect", "--json", *arguments], env)
-    records = [json.loads(line) for line in result.stdout.splitlines()]
-    return Inspected(result.returncode, result.stdout, result.stderr, records)
+    return Inspected(**vars(cudatrace("inspect", *arguments, env=env)))

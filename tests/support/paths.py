@@ -10,6 +10,7 @@ COMMAND = BUILD / "bin/cudatrace"
 SAMPLES = BUILD / "samples"
 TOOLCHAIN = DEPS / "toolchain"
 CUDA_TARGET = "targets/x86_64-linux"
+STUB = DEPS / "driver-stub" / CUDA_TARGET / "lib/stubs/libcuda.so"
 
 RUNTIMES = {
     "9.2": DEPS / "cuda-9.2/lib/libcudart.so.9.2",

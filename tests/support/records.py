@@ -3,8 +3,8 @@
 import json
 import tarfile
 
-from support.paths import COMMAND, SOURCE
-from support.programs import Traced, run
+from support.command import cudatrace
+from support.paths import SOURCE
 
 FIXTURE = SOURCE / "tests/cli/eddy-format-1.tar.gz"
 PROGRAM = "/opt/fsl/bin/eddy_cuda9.1"
@@ -109,9 +109,7 @@ def write_job(folder, ranks, healthy):
 
 
 def report(*arguments, env=None):
-    result = run([COMMAND, "report", "--json", *arguments], env)
-    records = [json.loads(line) for line in result.stdout.splitlines()]
-    return Traced(result.returncode, result.stdout, result.stderr, records)
+    return cudatrace("report", *arguments, env=env)
 
 
 def members(bundle):

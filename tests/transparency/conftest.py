@@ -61,3 +61,9 @@ class Builder:
 @pytest.fixture(scope="session")
 def build(tmp_path_factory):
     return Builder(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture
+def steps(build):
+    """The command that carries out these steps of steps.c."""
+    return lambda *words: [build.cuda_program("steps.c"), *words]

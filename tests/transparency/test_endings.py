@@ -17,11 +17,6 @@ BAD_ENDINGS = {
 }
 
 
-@pytest.fixture
-def steps(build):
-    return lambda *words: [build.cuda_program("steps.c"), *words]
-
-
 @pytest.mark.parametrize("ending", BAD_ENDINGS)
 def test_a_bad_ending_tells_what_was_held(loader, steps, ending):
     command = steps("launch", "overallocate", ending)

@@ -11,11 +11,6 @@ ABSENT = "libcublas.so.7.0"
 BOTH = ["fail", f"open={ABSENT}"]
 
 
-@pytest.fixture
-def steps(build):
-    return lambda *words: [build.cuda_program("steps.c"), *words]
-
-
 def without_pid(text):
     return re.sub(r"pid \d+", "pid", text)
 

@@ -144,6 +144,16 @@ TEST(Fatbin, SizesPastTheLimitsAreRefusedBeforeAnyWork) {
   EXPECT_THAT([&] { code_in(endless); }, past_a_limit);
 }
 
+TEST(ImageHead, TellsTheSizeOfAContainerOrACubinAndNotOfPtx) {
+  for (const auto* name : {"volume_size.fatbin", "volume_sm90a.cubin"}) {
+    const auto image = sample_bytes(name);
+    EXPECT_EQ(declared_size(Bytes(image).slice(0, image_head_size)), image.size()) << name;
+    EXPECT_FALSE(declared_size(Bytes(image).slice(0, 12))) << name;
+    EXPECT_FALSE(wrapped_address(Bytes(image))) << name;
+  }
+  EXPECT_FALSE(declared_size(Bytes(sample_bytes("volume_ptx80.ptx"))));
+}
+
 TEST(Ptx, IsReadAsPeopleSaveIt) {
   const Bytes text(
       "\xEF\xBB\xBF// .entry commented\r\n/* .version 1.0 */\r\n.version\t8.7\r\n"

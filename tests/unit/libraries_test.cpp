@@ -1,3 +1,4 @@
+// Library names and packages, the loader's errors and cache, and the processor's folders.
 #include "analysis/catalog/libraries.h"
 
 #include <gtest/gtest.h>

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
+#include "analysis/catalog/architectures.h"
 #include "analysis/catalog/errors.h"
 #include "analysis/rules/diagnose.h"
 #include "analysis/system/driver_file.h"
@@ -57,6 +58,7 @@ TEST(Errors, ANameIsFoundUnderEachOfItsNumbers) {
 TEST(Errors, AFunctionBelongsToTheApiOfItsPrefix) {
   EXPECT_EQ(api_of("cuDeviceGet"), Api::driver);
   EXPECT_EQ(api_of("__cudaLaunchKernel"), Api::runtime);
+  EXPECT_EQ(api_of("__cufftXtSetJITCallback_12_7"), Api::cufft);
   EXPECT_EQ(api_of("cublasLtMatmul"), Api::cublas);
   EXPECT_EQ(error_name({"ncclAllReduce", 5}), "ncclInvalidUsage");
 }
@@ -79,6 +81,19 @@ TEST(Errors, WhatHealthyProgramsLogIsNoSymptom) {
                            "Returning 209 (CUDA_ERROR_NO_BINARY_FOR_GPU) from cuLibraryGetKernel",
                            "Kernel (memset32) cannot be found in library"}) {
     EXPECT_EQ(symptom_of_log(line), Symptom::other) << line;
+  }
+}
+
+TEST(Cards, APciIdGivesTheFamilyOnlyOfACardThatWasDropped) {
+  for (const auto& [id, sm] : {std::pair{0x0f00U, 20},
+                               {0x102dU, 35},
+                               {0x1667U, 50},
+                               {0x1725U, 60},
+                               {0x17c2U, 50},
+                               {0x1db4U, 70},
+                               {0x1eb8U, 0},
+                               {0x2330U, 0}}) {
+    EXPECT_EQ(old_family_of_pci_id(id).number(), sm) << std::hex << id;
   }
 }
 
@@ -155,6 +170,15 @@ TEST(MachineRules, AFailedCreateIsOutOfMemoryOnlyOnAFullCard) {
   EXPECT_THAT(machine_told(facts), HasSubstr("out-of-memory[GPU memory]"));
   facts.event.memory->free_bytes = 4ULL << 30;
   EXPECT_THAT(machine_told(facts), HasSubstr("call-failed[cublasCreate_v2]"));
+}
+
+TEST(MachineRules, EveryStickyCodeIsAKernelFaultAndNoOtherIs) {
+  for (int code = 1; code < 1000; ++code) {
+    const auto facts = failure({"cuCtxSynchronize", code});
+    EXPECT_EQ(diagnose(facts).value().id == "kernel-fault",
+              symptom_of(facts.event) == Symptom::sticky)
+        << code;
+  }
 }
 
 TEST(MachineRules, AFaultHasOneSubjectInEveryLayer) {

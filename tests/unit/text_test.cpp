@@ -1,3 +1,4 @@
+// Quoting, strings and version numbers.
 #include <gtest/gtest.h>
 
 #include "analysis/facts/versions.h"
@@ -20,6 +21,13 @@ TEST(Quoting, WordsAreQuotedOnlyWhenTheShellNeedsIt) {
 TEST(Strings, SizesAreRoundedToOneDecimal) {
   EXPECT_EQ(bytes_text(1023), "1023 bytes");
   EXPECT_EQ(bytes_text(3UL << 29U), "1.5 GiB");
+}
+
+TEST(Strings, AListHasOnlyItsWholeWords) {
+  EXPECT_TRUE(has_word("bin lib64", "lib64"));
+  for (const auto* word : {"", "lib", "bin lib64"}) {
+    EXPECT_FALSE(has_word("bin lib64", word)) << word;
+  }
 }
 
 TEST(Versions, CapabilitiesAreReadAsPeopleTypeThem) {

@@ -6,7 +6,7 @@ import pytest
 from support.fake_driver import fake_driver
 from support.gpu import needs_no_gpu
 from support.installs import bare_environment, offers_no_path
-from support.paths import CUDA_TARGET, DEPS
+from support.paths import DEPS, STUB
 from support.programs import told, traced
 
 pytestmark = needs_no_gpu
@@ -112,8 +112,7 @@ def test_no_driver(python, program):
 
 @pytest.mark.parametrize("program", COUNT_GPUS)
 def test_driver_stub(python, program, tmp_path):
-    stub = DEPS / "driver-stub" / CUDA_TARGET / "lib/stubs/libcuda.so"
-    (tmp_path / "libcuda.so.1").symlink_to(stub)
+    (tmp_path / "libcuda.so.1").symlink_to(STUB)
     python(COUNT_GPUS[program], LD_LIBRARY_PATH=tmp_path).only_finding("driver-stub")
 
 
