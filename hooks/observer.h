@@ -74,6 +74,7 @@ void hear_next_launch();
 bool take_launch_request();
 // Age 0 is the newest. Nothing past the oldest place; 0 in a place that is still empty.
 std::optional<std::uintptr_t> launched_kernel(std::size_t age);
+// Every answer is new again.
 void forget_answers();
 
 // Later calls of that function jump straight to it, and not even their failures are heard.

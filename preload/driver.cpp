@@ -101,7 +101,10 @@ bool note_init(const void* function, bool succeeded) {
                   driver, succeeded, getpid()});
     first = succeeded && (earlier == nullptr || !earlier->succeeded);
     if (first) {
-      pthread_atfork(nullptr, nullptr, [] { forked = true; });
+      pthread_atfork(nullptr, nullptr, [] {
+        forked = true;
+        hooks::watch_everything_again();
+      });
     }
   });
   return first;

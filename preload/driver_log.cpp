@@ -29,7 +29,7 @@ struct ThreadLines {
 constinit std::array<Line, 64> ring{};
 constinit std::atomic<std::uint32_t> last_number = 0;
 constinit std::atomic<bool> heard = false;
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadLines own{};
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadLines thread_lines{};
 
 void keep(std::string_view message) {
   const auto number = ++last_number;
@@ -40,9 +40,9 @@ void keep(std::string_view message) {
     line.text[index].store(index < size ? message[index] : '\0', std::memory_order_relaxed);
   }
   line.number = number;
-  own.numbers = {own.numbers[1], own.numbers[2], number};
+  thread_lines.numbers = {thread_lines.numbers[1], thread_lines.numbers[2], number};
   if (const auto symptom = symptom_of_log(message); symptom != Symptom::other) {
-    own.symptom = symptom;
+    thread_lines.symptom = symptom;
   }
 }
 
@@ -81,7 +81,7 @@ bool driver_log_is_heard() { return heard; }
 
 std::vector<std::string> logged_lines() {
   std::vector<std::string> lines;
-  for (const auto number : own.numbers) {
+  for (const auto number : thread_lines.numbers) {
     const auto& line = ring[number % ring.size()];
     std::string text(line.text.begin(), line.text.end());
     text.resize(std::min(text.find('\0'), text.size()));
@@ -92,8 +92,8 @@ std::vector<std::string> logged_lines() {
   return lines;
 }
 
-Symptom logged_symptom() { return own.symptom; }
+Symptom logged_symptom() { return thread_lines.symptom; }
 
-void forget_logged_lines() { own = {}; }
+void forget_logged_lines() { thread_lines = {}; }
 
 }  // namespace cudatrace

@@ -86,7 +86,6 @@ void start_again_in_child() {
   std::construct_at(&ledger);
   owner = getpid();
   hooks::hear_next_launch();
-  hooks::watch_everything_again();
 }
 
 }  // namespace

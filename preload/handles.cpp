@@ -76,6 +76,7 @@ void remember_handle(std::uintptr_t handle, HandleKind kind, std::uintptr_t sour
         (kind == HandleKind::part && name == nullptr && known->kind == HandleKind::kernel)) {
       return;
     }
+    hooks::forget_answers();  // One of them may be what this handle stood for, and may come again.
   }
   const auto name_size = copies_name ? std::string_view(name).size() + 1 : 0;
   char* room = take_from_arena(sizeof(Node) + name_size);

@@ -109,7 +109,6 @@ bool is_allocation(Role role) {
 
 Watch watch_for(const RoleRow& row) {
   switch (row.role) {
-    case Role::last_error:
     case Role::ask_what_is_current:
       return Watch::first_success;
     case Role::get_part:
@@ -117,6 +116,7 @@ Watch watch_for(const RoleRow& row) {
     case Role::none:
     case Role::ask_about_kernel:
     case Role::pick_device:
+    case Role::last_error:
     case Role::get_stub_kernel:
       return Watch::failures_only;
     default:

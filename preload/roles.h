@@ -55,7 +55,7 @@ enum class Watch : std::uint8_t {
   successes,
   kernels,        // Its thunk keeps the kernel, and tells of a success only on request
   new_answers,    // Its thunk tells of a success only if the answer is new
-  first_success,  // After that it can only fail routinely, repeat a failure, or show a fork
+  first_success,  // After that it can only fail routinely, or show a fork
 };
 Watch watch_for(const RoleRow& row);
 

@@ -2,7 +2,6 @@
 
 #include "preload/allocations.h"
 #include "preload/driver.h"
-#include "preload/ending.h"
 #include "preload/handles.h"
 #include "preload/inquiry.h"
 #include "preload/records.h"
@@ -45,9 +44,6 @@ bool needs_registrations(const hooks::Call& call) {
 
 void note_handle(const hooks::Call& call, Role role) {
   const auto source = call.argument(1);
-  if (role != Role::get_part) {
-    hooks::forget_answers();  // The new handle may lie where one of those did.
-  }
   switch (role) {
     case Role::load_image:
       settle(image_topic);
@@ -78,10 +74,9 @@ void note_handle(const hooks::Call& call, Role role) {
   }
 }
 
-// Four in five of PyTorch's calls are such questions. A forked child's ledger watches them again.
+// Most of PyTorch's calls are such questions. Once CUDA has started, a fork watches them again.
 void let_pass(const hooks::Call& call) {
-  if (!settings().shows(Severity::note)) {
-    open_ledger();
+  if (cuda_has_started() && !settings().shows(Severity::note)) {
     hooks::stop_watching(call);
   }
 }
@@ -118,7 +113,6 @@ void note_success(const hooks::Call& call) {
       return forget_allocation(subject);
     case Role::compile:
       return settle(compile_topic);
-    case Role::last_error:
     case Role::ask_what_is_current:
       return let_pass(call);
     default:

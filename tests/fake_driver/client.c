@@ -36,18 +36,19 @@ static CUresult launch(const char* name, unsigned grid_height, unsigned block, u
                                               NULL, NULL);
 }
 
-// Asks for the function again before each launch, as cuBLAS does.
+// Keeps the kernel, named by one letter, and asks for its function before each launch, as cuBLAS
+// does.
 static CUresult launch_from_library(const char* name) {
+  static CUkernel kernels[128];
+  CUkernel* kernel = &kernels[*name & 127];
   CUlibrary library;
-  CUkernel kernel;
   CUfunction function;
-  CUresult status = DRIVER(cuLibraryLoadData)(&library, "", NULL, NULL, 0, NULL, NULL, 0)
-                        ?: DRIVER(cuLibraryGetKernel)(&kernel, library, name);
-  for (int round = 0; round < 2 && status == CUDA_SUCCESS; ++round) {
-    status = DRIVER(cuKernelGetFunction)(&function, kernel)
-                 ?: DRIVER(cuLaunchKernel)(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+  if (!*kernel) {
+    DRIVER(cuLibraryLoadData)(&library, "", NULL, NULL, 0, NULL, NULL, 0);
+    DRIVER(cuLibraryGetKernel)(kernel, library, name);
   }
-  return status;
+  return DRIVER(cuKernelGetFunction)(&function, *kernel)
+             ?: DRIVER(cuLaunchKernel)(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
 }
 
 static CUresult continue_in_child(void) {

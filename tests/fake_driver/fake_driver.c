@@ -159,8 +159,11 @@ static void* new_handle(const char* name) {
   return handle;
 }
 
+// FAKE_CUDA_ONE_FUNCTION gives every kernel's function one address, as a context's reset can.
 static void* function_of(Handle* kernel) {
-  return kernel->function = kernel->function ?: new_handle(kernel->name);
+  static void* only;
+  void** function = setting("FAKE_CUDA_ONE_FUNCTION", 0) ? &only : &kernel->function;
+  return *function = *function ?: new_handle(kernel->name);
 }
 
 static CUresult launchable(CUfunction kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx,

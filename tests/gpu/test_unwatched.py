@@ -16,8 +16,7 @@ module, kernel = ctypes.c_void_p(), ctypes.c_void_p()
 out = ctypes.byref(ctypes.c_void_p())
 
 def ask():
-    print(runtime.cudaGetDevice(out), runtime.cudaPeekAtLastError(), runtime.cudaGetLastError(),
-          driver.cuCtxGetDevice(out), driver.cuCtxGetCurrent(out),
+    print(runtime.cudaGetDevice(out), driver.cuCtxGetDevice(out), driver.cuCtxGetCurrent(out),
           driver.cuDevicePrimaryCtxGetState(0, out, out))
 
 runtime.cudaFree(None)
@@ -35,5 +34,5 @@ sys.exit(runtime.cudaDeviceSynchronize() != 0)
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_a_fault_shows_first_in_a_call_that_is_watched(runtime):
     result = traced([sys.executable, "-IS", "-c", ASKS_AFTER_A_FAULT, RUNTIMES[runtime]])
-    assert (result.returncode, result.stdout.split()) == (1, ["0"] * 12), result.stderr
+    assert (result.returncode, result.stdout.split()) == (1, ["0"] * 8), result.stderr
     assert "latest: stop" in result.only_finding("kernel-fault")["evidence"]

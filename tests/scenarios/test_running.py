@@ -89,12 +89,19 @@ def test_a_hundred_errors_after_a_fault_are_a_count_under_one_finding():
     assert [r["count"] for r in result.records if r["type"] == "repeats"] == [100]
 
 
+def suspects(steps, env=None):
+    result = running(f"{steps} wait=1", env, fail={"cuCtxSynchronize": 700})
+    return "".join(result.only_finding("kernel-fault")["facts"]["event"]["latest_kernels"])
+
+
 def test_the_suspects_of_a_fault_are_the_latest_kernels_however_many_came_before():
-    steps = " ".join(f"{'library' if n % 2 else 'kernel'}=k{n}" for n in range(40))
-    result = running(f"{steps} wait=1", fail={"cuCtxSynchronize": 700})
-    kernels = result.only_finding("kernel-fault")["facts"]["event"]["latest_kernels"]
-    assert len(kernels) > 8
-    assert kernels == [f"k{n}" for n in range(39, 39 - len(kernels), -1)]
+    steps = " ".join(f"library={name}" for name in "abcdefghijklmnopqrstuvwxyzzzz")
+    assert suspects(f"{steps} kernel=K library=a") == "aKzyxwvutsrqponm"
+
+
+def test_a_function_whose_address_is_reused_is_named_for_its_latest_kernel():
+    steps = "library=a library=b library=a library=b library=a"
+    assert suspects(steps, {"FAKE_CUDA_ONE_FUNCTION": 1}) == "a"
 
 
 @pytest.mark.parametrize(("call", "sure"), [("cuLaunchKernel", True), ("cuCtxSynchronize", False)])

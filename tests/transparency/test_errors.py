@@ -28,14 +28,6 @@ def test_a_diagnosis_leaves_the_programs_state_alone(loader, build):
     assert "call-failed" in [finding["id"] for finding in result.findings]
 
 
-def test_the_last_error_arrives_whether_or_not_it_is_still_watched(loader, steps):
-    asking = ["last-error"] * 3
-    command = steps(*asking, "fail", *asking)
-    assert loader.unchanged(command, seen=["cudaGetLastError"]).stdout.split() == list("000100")
-    notes = loader.traced(command, {"CUDATRACE_LEVEL": "note"}).findings
-    assert [note["subject"] for note in notes] == ["cudaMemset", "cudaGetLastError"]
-
-
 @pytest.mark.parametrize("version", ["9.2", "13.0"])
 def test_the_real_runtime_keeps_its_last_error(loader, build, version):
     command = [build.program("errors/real_runtime.c"), RUNTIMES[version]]

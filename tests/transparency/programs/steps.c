@@ -19,8 +19,6 @@ static void step(const char* word, const char* value) {
     allocate_less();
   } else if (!strcmp(word, "poll")) {
     cudaStreamQuery(NULL);
-  } else if (!strcmp(word, "last-error")) {
-    dprintf(1, "%d\n", cudaGetLastError());
   } else if (!strcmp(word, "launch")) {
     launch();
   } else if (!strcmp(word, "open")) {
