@@ -30,7 +30,7 @@ INTRODUCTION = """\
 # Findings
 
 Every finding has one of these ids. They are stable: use them in scripts and in `CUDATRACE_IGNORE`.
-`cudatrace explain ID` prints the same text as this page.
+`cudatrace explain ID` prints the same causes and fixes.
 
 A headline may end in `(likely)`, when the evidence points to the cause without proving it, or in
 `(predicted)`, when nothing was seen to fail.
