@@ -23,6 +23,7 @@ struct Beneath {
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local Beneath beneath{};
+[[gnu::tls_model("initial-exec")]] constinit thread_local int latest_runtime_error = 0;
 
 // After these, every call fails.
 constinit std::atomic<Case*> fault = nullptr;
@@ -95,8 +96,13 @@ void note_failure(const hooks::Call& call) {
     settle(init_topic);
     note_init(call.function, false);
   }
+  const bool reads_it_back =
+      failure.role == Role::last_error && failure.code == latest_runtime_error;
+  if (failure.api == Api::runtime && !is_routine(failure)) {
+    latest_runtime_error = failure.code;
+  }
   if (is_routine(failure)) {
-    if (settings().level >= Level::note && call.outer == nullptr) {
+    if (settings().level >= Level::note && call.outer == nullptr && !reads_it_back) {
       report(call, failure);
     }
   } else if (call.outer != nullptr) {

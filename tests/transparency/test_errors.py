@@ -2,6 +2,7 @@
 
 import pytest
 from support.paths import RUNTIMES
+from support.programs import traced
 
 ABSENT = "libcublas.so.7.0"
 
@@ -26,6 +27,14 @@ def test_a_diagnosis_leaves_the_programs_state_alone(loader, build):
     result = loader.unchanged([program], seen=["cudaMemset", "cudaMalloc"])
     assert "cudaGetLastError() = 1," in result.stdout
     assert "call-failed" in [finding["id"] for finding in result.findings]
+
+
+def test_reading_the_last_error_makes_no_second_finding(build):
+    program = build.cuda_program("errors/across_calls.c", "-lm")
+    result = traced([program], {"CUDATRACE_LEVEL": "note"})
+    summaries = [finding["summary"] for finding in result.findings]
+    assert "cudaStreamQuery failed with cudaErrorNotReady" in summaries
+    assert not [summary for summary in summaries if "cudaGetLastError" in summary]
 
 
 @pytest.mark.parametrize("version", ["9.2", "13.0"])
