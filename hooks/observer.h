@@ -28,7 +28,8 @@ struct Interest {
   std::uint16_t tag = 0;  // Its own to choose; it comes back with each call
   bool successes = false;
   Keeps keeps = Keeps::nothing;
-  std::uint8_t kept_argument = 0;  // One that is passed in a register
+  std::uint8_t kept_argument = 0;      // One that is passed in a register
+  std::uint8_t arguments = UINT8_MAX;  // It asks for no more than this many of the first
 };
 
 // A CUDA call that has just returned.

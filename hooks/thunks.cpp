@@ -58,6 +58,22 @@ Link find(const void* target, void** slot, std::string_view name) {
   return link;
 }
 
+void* watching_route(const Thunk& thunk) {
+  if (thunk.always_report || thunk.keeps != Keeps::nothing ||
+      thunk.arguments_asked > lean_argument_count || thunk.stack_words > LEAN_STACK_WORDS) {
+    return cudatrace_thunk;
+  }
+  return cudatrace_lean_routes + (std::size_t{thunk.stack_words} / 2 * LEAN_ROUTE_SIZE) +
+         ((lean_argument_count - thunk.arguments_asked) * lean_save_size);
+}
+
+// It writes only if it must, as a forked child would have to copy the page.
+void watch(Thunk& thunk) {
+  if (void* route = watching_route(thunk); thunk.route != route) {
+    thunk.route = route;
+  }
+}
+
 Link make(void* target, void** slot, const EntryPoint& entry, Interest interest) {
   const SpinLock lock(pool_owner);
   if (const auto made_meanwhile = find(target, slot, entry.name)) {
@@ -79,23 +95,17 @@ Link make(void* target, void** slot, const EntryPoint& entry, Interest interest)
     made.name_text[made.name_size++] = letter;
   }
   thunk.target = target;
-  thunk.route = cudatrace_thunk;
   thunk.thread_offset = thread_calls_offset();
   thunk.stack_words = entry.stack_words;
   thunk.always_report = interest.successes || slot != nullptr || made.hands_out_functions;
   thunk.keeps = interest.keeps;
   thunk.kept_argument = interest.kept_argument;
+  thunk.arguments_asked = interest.arguments;
+  watch(thunk);
   made.next = bucket_of(target).load();
   bucket_of(target) = link;
   ++made_since_sweep;
   return link;
-}
-
-// It writes only if it must, as a forked child would have to copy the page.
-void watch(Thunk& thunk) {
-  if (thunk.route != cudatrace_thunk) {
-    thunk.route = cudatrace_thunk;
-  }
 }
 
 void* stand_in(void* target, void** slot, const EntryPoint& entry) {

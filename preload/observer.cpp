@@ -27,6 +27,9 @@ hooks::Interest interest_in(std::string_view name) noexcept {
     interest.keeps = watch == Watch::kernels ? hooks::Keeps::kernel : hooks::Keeps::answer;
     interest.kept_argument = row.subject;
   }
+  if (watch == Watch::failures_only && !is_launch(row.role)) {
+    interest.arguments = row.subject + 1;
+  }
   interest.successes |= watch == Watch::successes ||
                         (watch == Watch::first_success && !settings().shows(Severity::note));
   return interest;

@@ -42,8 +42,7 @@ bool needs_registrations(const hooks::Call& call) {
   return shared_runtime_at(call.function).major < 13;
 }
 
-void note_handle(const hooks::Call& call, Role role) {
-  const auto source = call.argument(1);
+void note_handle(const hooks::Call& call, Role role, std::uintptr_t source) {
   switch (role) {
     case Role::load_image:
       settle(image_topic);
@@ -65,7 +64,7 @@ void note_handle(const hooks::Call& call, Role role) {
       return;
     case Role::register_stub:
       if (needs_registrations(call)) {
-        remember_handle(source, HandleKind::host_stub, call.argument(0),
+        remember_handle(call.argument(1), HandleKind::host_stub, call.argument(0),
                         pointer_at<const char>(call.argument(3)));
       }
       return;
@@ -116,7 +115,7 @@ void note_success(const hooks::Call& call) {
     case Role::ask_what_is_current:
       return let_pass(call);
     default:
-      return note_handle(call, row.role);
+      return note_handle(call, row.role, subject);
   }
 }
 

@@ -11,6 +11,8 @@
 #define THUNK_KEEPS 29
 #define THUNK_KEPT_ARGUMENT 30
 #define KEEPS_KERNEL 1
+#define LEAN_ROUTE_SIZE 128
+#define LEAN_STACK_WORDS 12
 
 #define KEPT_COUNT 16
 #define KEPT_NEWEST_KERNEL 128
@@ -33,6 +35,9 @@
 namespace cudatrace::hooks {
 
 constexpr std::size_t register_argument_count = 6;
+// A lean route begins with that many saves, of that many bytes each.
+constexpr std::size_t lean_argument_count = 3;
+constexpr std::size_t lean_save_size = 5;
 constexpr std::uint32_t call_slot_relocation = R_X86_64_JUMP_SLOT;
 constexpr std::uint32_t address_slot_relocation = R_X86_64_GLOB_DAT;
 constexpr std::uint32_t data_pointer_relocation = R_X86_64_64;
@@ -42,12 +47,13 @@ constexpr const char* oldest_glibc_version = "GLIBC_2.2.5";
 // All that a successful call reads of its thunk.
 struct alignas(THUNK_SIZE) Thunk {
   void* target;
-  std::atomic<void*> route;     // cudatrace_thunk, or the target if its calls go unwatched
+  std::atomic<void*> route;     // One of thunks.S, or the target if its calls go unwatched
   std::intptr_t thread_offset;  // Of ThreadCalls. The GOT has it too, on another page
   std::uint32_t stack_words;
   bool always_report;
   Keeps keeps;
   std::uint8_t kept_argument;
+  std::uint8_t arguments_asked;
 };
 static_assert(sizeof(Thunk) == THUNK_SIZE && offsetof(Thunk, route) == THUNK_ROUTE &&
               offsetof(Thunk, thread_offset) == THUNK_THREAD_OFFSET &&
@@ -99,6 +105,7 @@ const void* find_return_site(const LoadedObject& object);
 extern "C" {
 [[gnu::visibility("hidden")]] extern char cudatrace_thunk_code[];
 [[gnu::visibility("hidden")]] extern char cudatrace_thunk[];
+[[gnu::visibility("hidden")]] extern char cudatrace_lean_routes[];
 [[gnu::visibility("hidden")]] extern std::array<Thunk, THUNK_COUNT> cudatrace_thunks;
 [[gnu::visibility("hidden")]] extern Kept cudatrace_kept;
 

@@ -14,8 +14,8 @@
 
         .section .text.cudatrace_thunks, "ax", @progbits
         .balign 4096
-// The route of a watched call. r10 is the Thunk. r11 must reach the target untouched, because in it
-// a PLT made by mold tells the loader which slot to bind.
+// The route that serves any call. r10 is the Thunk. r11 must reach the target untouched, because in
+// it a PLT made by mold tells the loader which slot to bind.
         symbol cudatrace_thunk, @function
         .cfi_startproc
         .cfi_personality 0x1b, cudatrace_thunk_unwound
@@ -110,6 +110,50 @@
         jmp .Lreport
         .cfi_endproc
         .size cudatrace_thunk, . - cudatrace_thunk
+
+// The routes of most calls: the target is bound, and its successes go unheard. There is one for
+// each even count of stack words, entered past the saves of arguments that nobody asks for.
+        .balign 64
+        .skip 64 - 15, 0xcc             // What follows the saves begins a cache line.
+        symbol cudatrace_lean_routes, @function
+        .set words, 0
+        .rept LEAN_STACK_WORDS / 2 + 1
+        .cfi_startproc
+        .cfi_personality 0x1b, cudatrace_thunk_unwound
+        mov %rdx, -56(%rsp)             // Their places in the frame lie in the red zone.
+        mov %rsi, -64(%rsp)
+        mov %rdi, -72(%rsp)
+        push %rbp
+        .cfi_def_cfa_offset 16
+        .cfi_offset %rbp, -16
+        mov %rsp, %rbp
+        .cfi_def_cfa_register %rbp
+        push %r10
+        mov THUNK_THREAD_OFFSET(%r10), %r11
+        pushq %fs:(%r11)
+        sub $48, %rsp
+        mov %rsp, %fs:(%r11)
+        .set word, words
+        .rept words
+        pushq 8 + 8 * word(%rbp)
+        .set word, word - 1
+        .endr
+        call *(%r10)
+        mov -8(%rbp), %r11
+        mov THUNK_THREAD_OFFSET(%r11), %r10
+        mov -16(%rbp), %rcx
+        mov %rcx, %fs:(%r10)
+        mov %fs:8(%r10), %ecx
+        or %eax, %ecx
+        jnz .Lreport
+        leave
+        .cfi_def_cfa %rsp, 8
+        ret
+        .cfi_endproc
+        .set words, words + 2
+        .org cudatrace_lean_routes + words / 2 * LEAN_ROUTE_SIZE, 0xcc
+        .endr
+        .size cudatrace_lean_routes, . - cudatrace_lean_routes
 
         .balign 64
         symbol cudatrace_thunk_code, @function

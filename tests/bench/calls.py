@@ -32,14 +32,15 @@ def _compare(arguments, environments, rounds):
 
 
 def empty_function(_scratch):
-    arguments = [PROGRAMS / "libempty_runtime.so", "cudaGetDeviceCount"]
+    functions = ["cudaGetDeviceCount", "cudaMemcpy2D", "cudaMemset3D"]
+    arguments = [PROGRAMS / "libempty_runtime.so", *functions]
     return _compare(arguments, {"bare": {}, "cudatrace": PRELOADED}, rounds=7)
 
 
 def real_functions(_scratch):
     arguments = [RUNTIMES["13.0"], "cuDeviceGetCount", "cudaGetDeviceCount"]
     environments = {"bare": {}, "cudatrace": PRELOADED, "CUPTI callbacks": cupti_callbacks()}
-    return _compare(arguments, environments, rounds=3)
+    return _compare(arguments, environments, rounds=7)
 
 
 ROWS = [

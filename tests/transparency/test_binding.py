@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support.paths import DEPS
+from support.paths import DEPS, SOURCE
 
 SEEN = ["cudaGetDevice"]
 
@@ -123,6 +123,25 @@ def test_long_lists_floats_structs_and_stream_variants_pass_untouched(loader, bu
     seen = ["cudnnBatchNormalizationBackwardEx", "cudnnSetLRNDescriptor", "cudaIpcOpenMemHandle"]
     seen += ["cudaMalloc3D", "cudaStreamSynchronize", "cudaMemcpy"]
     assert not loader.unchanged([program], seen=seen).findings
+
+
+def test_every_length_of_argument_list_passes_whole(loader, build, tmp_path):
+    table = (SOURCE / "hooks/entry_points.inc").read_text()
+    rows = re.findall(r'^"(cu(?:dnn|sparse|solver)\w+) (\d+)\\', table, re.MULTILINE)
+    names = {6 + int(stack_words): name for name, stack_words in rows}
+    assert set(range(6, 22, 2)) <= set(names)
+    library, program, calls = "#include <stdio.h>\n", "", ""
+    for count, name in names.items():
+        head = f"int {name}({', '.join(f'long a{n}' for n in range(count))})"
+        prints = "".join(f'printf("%ld ", a{n});' for n in range(count))
+        library += f"{head} {{ {prints} return 0; }}\n"
+        program += f"{head};\n"
+        calls += f"{name}({', '.join(str(100 * count + n) for n in range(count))});\n"
+    (tmp_path / "lengths.c").write_text(library)
+    (tmp_path / "every_length.c").write_text(f"{program}int main(void) {{ {calls} }}\n")
+    linking = build.linking(build.library(tmp_path / "lengths.c"))
+    command = [build.program(tmp_path / "every_length.c", "-Wl,-z,now", *linking)]
+    assert len(loader.unchanged(command, seen=names.values()).stdout.split()) == sum(names)
 
 
 def test_driver_functions_newer_than_our_table_are_seen(loader, build):

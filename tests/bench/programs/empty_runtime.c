@@ -5,3 +5,7 @@ int cudaGetDeviceCount(int* count) {
   *count = 1;
   return 0;
 }
+
+// Their thunks copy 4 and 10 words of stack arguments. No function of the runtime has more.
+int cudaMemcpy2D(int* to) { return *to = 0; }
+int cudaMemset3D(int* to) { return *to = 0; }
