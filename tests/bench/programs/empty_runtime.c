@@ -7,5 +7,5 @@ int cudaGetDeviceCount(int* count) {
 }
 
 // Their thunks copy 4 and 10 words of stack arguments. No function of the runtime has more.
-int cudaMemcpy2D(int* to) { return *to = 0; }
-int cudaMemset3D(int* to) { return *to = 0; }
+int cudaMemcpy2D(void) { return 0; }
+int cudaMemset3D(void) { return 0; }
