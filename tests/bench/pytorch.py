@@ -8,7 +8,16 @@ from functools import partial
 from pathlib import Path
 
 from bench.peers import PRELOADED
-from bench.rows import Row, Series, Skip, in_lanes, output_of, spare_cores, take_turns
+from bench.rows import (
+    Row,
+    Series,
+    Skip,
+    in_lanes,
+    output_of,
+    series_by_unit,
+    spare_cores,
+    take_turns,
+)
 from bench.workers import Contender, interleave_workers
 
 
@@ -36,11 +45,7 @@ def first_kernel(_scratch):
 
     contenders = {"bare": partial(measure, {}), "cudatrace": partial(measure, PRELOADED)}
     results = in_lanes(len(spare_cores(4)), lambda _lane: take_turns(contenders, rounds=8))
-    return [
-        Series(name, [run[column] for run in runs], unit)
-        for column, unit in enumerate(["s", "MB at the peak"])
-        for name, runs in results.items()
-    ]
+    return series_by_unit(results, ["s", "MB at the peak"])
 
 
 def making_findings(scratch):

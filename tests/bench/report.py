@@ -4,7 +4,7 @@ import os
 import subprocess
 import time
 
-from bench.rows import Row, Series, environment, take_turns
+from bench.rows import Row, environment, series_by_unit, take_turns
 from support.paths import COMMAND
 from support.records import write_job
 
@@ -29,12 +29,7 @@ def measure(scratch):
     for ranks, folder in zip(SIZES, folders.values(), strict=True):
         write_job(folder, ranks, healthy=4)
     turns = {name: lambda folder=folder: cost_of_report(folder) for name, folder in folders.items()}
-    costs = take_turns(turns, rounds=5)
-    return [
-        Series(name, [cost[index] for cost in samples], unit)
-        for index, unit in enumerate(["s", "MB"])
-        for name, samples in costs.items()
-    ]
+    return series_by_unit(take_turns(turns, rounds=5), ["s", "MB"])
 
 
 ROWS = [Row("report", "Merging a job in which all but four ranks fail", measure)]

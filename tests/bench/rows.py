@@ -77,6 +77,15 @@ def interleave(contenders, rounds, unit="s"):
     return [Series(name, values, unit) for name, values in take_turns(contenders, rounds).items()]
 
 
+def series_by_unit(results, units):
+    """For what `take_turns` gives when each sample has one value for each of the units."""
+    return [
+        Series(name, [sample[column] for sample in samples], unit)
+        for column, unit in enumerate(units)
+        for name, samples in results.items()
+    ]
+
+
 def environment(changes=None):
     kept = {k: v for k, v in os.environ.items() if not k.startswith("CUDATRACE_")}
     merged = kept | (changes or {})

@@ -12,8 +12,9 @@ import pytest
 from support import unstartable
 from support.fake_driver import LINK, fake_driver
 from support.paths import COMMAND, TOOLCHAIN
-from support.programs import CC, compile_c, run, told
+from support.programs import compile_c, run, told
 from support.records import end, event, facts, failed_call, members, report, write_process
+from support.toolkits import GXX
 from support.unstartable import MISSING
 
 SECRETS = ["alice", "sub-0042", "10030799", "jane", "quincy", "okafor", "trial77"]
@@ -200,7 +201,7 @@ def test_a_failed_compilation_keeps_its_cause_and_loses_its_paths(tmp_path):
     folder.mkdir()
     source = "__global__ void k(unsigned long* p) { atomicCAS(p, 0ul, 1ul); }\n"
     (folder / "trial77.cu").write_text(source)
-    nvcc = [TOOLCHAIN / "bin/nvcc", "-ccbin", str(CC).replace("-gcc", "-g++"), "-DKEY=hunter2"]
+    nvcc = [TOOLCHAIN / "bin/nvcc", "-ccbin", GXX, "-DKEY=hunter2"]
     command = [COMMAND, "bundle", "-o", tmp_path / "b", "--", *nvcc, f"-I{folder}", "-ptx"]
     run([*command, "trial77.cu"], cwd=folder, check=True)
     assert leaked(tmp_path / "b", SECRETS) == []

@@ -9,15 +9,15 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from support import unstartable
 from support.fake_driver import LINK, fake_driver
 from support.paths import COMMAND, LIBRARY, TOOLCHAIN
-from support.programs import CC, Traced, compile_c, compile_library, run, told
+from support.programs import Traced, compile_c, compile_library, run, told
 from support.records import report
+from support.toolkits import GXX
 from support.unstartable import MISSING
 
 RUN = [COMMAND, "run", "--"]
@@ -245,8 +245,7 @@ def test_runs_share_a_folder_but_tell_only_their_own_causes(broken, tmp_path):
 
 def test_explains_a_failed_nvcc_under_a_build_tool(tmp_path):
     (tmp_path / "a.cu").write_text("__global__ void k() {}\n")
-    compiler = Path(CC).with_name(Path(CC).name.replace("gcc", "g++"))
-    rule = f"{TOOLCHAIN}/bin/nvcc -ccbin {compiler} -arch=sm_35 -c a.cu"
+    rule = f"{TOOLCHAIN}/bin/nvcc -ccbin {GXX} -arch=sm_35 -c a.cu"
     (tmp_path / "build.ninja").write_text(f"rule nvcc\n  command = {rule}\nbuild a.o: nvcc\n")
     result = explained([TOOLCHAIN / "bin/ninja", "-C", tmp_path])
     assert result.returncode != 0

@@ -4,10 +4,11 @@ import re
 import subprocess
 
 import pytest
-from support.paths import RUNTIMES, SOURCE, TOOLCHAIN
+from support.entry_points import ENTRY_POINTS
+from support.paths import RUNTIMES, TOOLCHAIN
 
 WITHOUT_STATUS = {"cudaCreateChannelDesc", "cudaGetErrorName", "cudaGetErrorString"}
-ROWS = re.findall(r'^"(\w+) \d\d-?\\n"$', (SOURCE / "hooks/entry_points.inc").read_text(), re.M)
+ROWS = [name for name, _ in ENTRY_POINTS]
 
 
 def test_rows_are_sorted_for_the_binary_search():

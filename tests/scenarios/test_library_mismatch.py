@@ -1,10 +1,8 @@
 """library-mismatch: each cause, made for the real loader, beside what must not be taken for it."""
 
-import json
-
 import pytest
+from support.inspecting import inspected
 from support.installs import Installs, offers_no_path
-from support.paths import COMMAND
 from support.programs import compile_c, run, told
 
 SITE = "venv/lib/python3.11/site-packages"
@@ -87,7 +85,7 @@ def test_symbol_is_predicted_to_be_missed_exactly_when_the_loader_misses_it(mach
     flags = [f"-Wl,-z,{binding},--enable-new-dtags,-rpath,$ORIGIN", "-rdynamic"]
     program = compile_c(machine.root / "app/solver", SPARSE + "int main() {}", new, *flags)
     env = machine.env | {"LD_LIBRARY_PATH": toolkit_jit(machine, JIT_12_1, "12.1.105").parent}
-    records = map(json.loads, run([COMMAND, "inspect", "--json", program], env).stdout.splitlines())
+    records = inspected(program, env=env).records
     findings = [record for record in records if record.get("id") == "library-mismatch"]
     assert len(findings) == (binding == "now") == (run([program], env).returncode != 0)
     for finding in findings:

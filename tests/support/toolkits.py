@@ -3,8 +3,9 @@
 import os
 import shutil
 
+from support import unstartable
 from support.paths import CUDA_TARGET, DEPS, TOOLCHAIN
-from support.programs import compile_c, compile_library
+from support.programs import compile_c
 
 HEADERS = TOOLCHAIN / CUDA_TARGET / "include"
 OLD_HEADERS = DEPS / "headers-12.2" / CUDA_TARGET / "include"
@@ -47,10 +48,9 @@ def theano(folder):
 
     Returns its command, and an environment with that toolkit's bin on PATH.
     """
-    cublas = compile_library(folder / "cuda-7.0/lib64/libcublas.so.7.0", "int blas(){return 0;}")
+    cublas = unstartable.old_toolkit(folder)
     script(folder / "cuda-7.0/bin/nvcc", "exit 0")
-    source = "int blas(void); int start(void){return blas();}"
-    plugin = compile_library(folder / "cuda_ndarray.so", source, cublas)
+    plugin = unstartable.plugin(folder / "cuda_ndarray.so", cublas)
     program = compile_c(
         folder / "theano",
         r"""

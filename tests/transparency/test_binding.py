@@ -4,7 +4,8 @@ import os
 import re
 
 import pytest
-from support.paths import DEPS, SOURCE
+from support.entry_points import ENTRY_POINTS
+from support.paths import DEPS
 
 SEEN = ["cudaGetDevice"]
 
@@ -126,9 +127,8 @@ def test_long_lists_floats_structs_and_stream_variants_pass_untouched(loader, bu
 
 
 def test_every_length_of_argument_list_passes_whole(loader, build, tmp_path):
-    table = (SOURCE / "hooks/entry_points.inc").read_text()
-    rows = re.findall(r'^"(cu(?:dnn|sparse|solver)\w+) (\d+)\\', table, re.MULTILINE)
-    names = {6 + int(stack_words): name for name, stack_words in rows}
+    libraries = ("cudnn", "cusparse", "cusolver")
+    names = {6 + words: name for name, words in ENTRY_POINTS if name.startswith(libraries)}
     assert set(range(6, 22, 2)) <= set(names)
     library, program, calls = "#include <stdio.h>\n", "", ""
     for count, name in names.items():
