@@ -23,10 +23,12 @@ enum class Keeps : std::uint8_t {
   answer,  // The call answers through argument 0, and is heard if that is new for the argument
 };
 
+enum class Successes : std::uint8_t { none, on_request, all };
+
 // What the observer wants to hear of one function, besides its failures.
 struct Interest {
   std::uint16_t tag = 0;  // Its own to choose; it comes back with each call
-  bool successes = false;
+  Successes successes = Successes::none;
   Keeps keeps = Keeps::nothing;
   std::uint8_t kept_argument = 0;      // One that is passed in a register
   std::uint8_t arguments = UINT8_MAX;  // It asks for no more than this many of the first
@@ -68,6 +70,9 @@ const void* current_frame();
 const void* outermost_return_address(const Call& call);
 // While set, the observer hears of every return on this thread.
 void hear_every_return(bool wanted);
+
+// From now on the observer hears of the successes that it wanted on request. Takes a lock.
+void request_successes();
 
 // The observer hears of successful launches from the first, or from this call, until it takes the
 // request back. That gives false if there was none.

@@ -39,6 +39,14 @@ constinit std::array<std::atomic<Link>, 2048> buckets{};
 constinit std::atomic<std::size_t> made_since_sweep = 0;
 // Guards changes to the pool; looking up needs no lock. A fork loses at worst one thunk.
 constinit std::atomic<pid_t> pool_owner = 0;
+constinit bool successes_requested = false;
+
+void each_thunk(void (*visit)(Thunk&)) {
+  for (const auto* region : {&front, &rest}) {
+    std::ranges::for_each(std::span(cudatrace_thunks).subspan(region->start, region->high_water),
+                          visit);
+  }
+}
 
 std::atomic<Link>& bucket_of(const void* target) {
   return buckets[hash_of(address_of(target)) % buckets.size()];
@@ -59,12 +67,8 @@ Link find(const void* target, void** slot, std::string_view name) {
 }
 
 void* watching_route(const Thunk& thunk) {
-  if (thunk.always_report || thunk.keeps != Keeps::nothing ||
-      thunk.arguments_asked > lean_argument_count || thunk.stack_words > LEAN_STACK_WORDS) {
-    return cudatrace_thunk;
-  }
-  return cudatrace_lean_routes + (std::size_t{thunk.stack_words} / 2 * LEAN_ROUTE_SIZE) +
-         ((lean_argument_count - thunk.arguments_asked) * lean_save_size);
+  return cudatrace_thunk_code + cudatrace_routes[thunk.stack_words / 2] +
+         ((register_argument_count - thunk.arguments_asked) * route_save_size);
 }
 
 // It writes only if it must, as a forked child would have to copy the page.
@@ -90,6 +94,7 @@ Link make(void* target, void** slot, const EntryPoint& entry, Interest interest)
   made.tag = interest.tag;
   made.returns_status = entry.returns_status;
   made.hands_out_functions = entry.name == "cuGetProcAddress";
+  made.reports_on_request = interest.successes == Successes::on_request;
   made.name_size = 0;
   for (const char letter : entry.name) {  // Not memcpy, for the same reason.
     made.name_text[made.name_size++] = letter;
@@ -97,10 +102,14 @@ Link make(void* target, void** slot, const EntryPoint& entry, Interest interest)
   thunk.target = target;
   thunk.thread_offset = thread_calls_offset();
   thunk.stack_words = entry.stack_words;
-  thunk.always_report = interest.successes || slot != nullptr || made.hands_out_functions;
+  const bool always =
+      interest.successes == Successes::all || slot != nullptr || made.hands_out_functions;
+  thunk.always_report = always || (made.reports_on_request && successes_requested);
   thunk.keeps = interest.keeps;
   thunk.kept_argument = interest.kept_argument;
-  thunk.arguments_asked = interest.arguments;
+  thunk.arguments_asked = always
+                              ? register_argument_count
+                              : std::min<std::size_t>(interest.arguments, register_argument_count);
   watch(thunk);
   made.next = bucket_of(target).load();
   bucket_of(target) = link;
@@ -181,10 +190,16 @@ void stop_watching(const Call& call) {
   }
 }
 
-void watch_everything_again() {
-  for (const auto* region : {&front, &rest}) {
-    std::ranges::for_each(std::span(cudatrace_thunks).subspan(region->start, region->high_water),
-                          watch);
+void watch_everything_again() { each_thunk(watch); }
+
+void request_successes() {
+  const SpinLock lock(pool_owner);
+  if (!std::exchange(successes_requested, true)) {
+    each_thunk([](Thunk& thunk) {
+      if (details_of(thunk).reports_on_request) {
+        thunk.always_report = true;
+      }
+    });
   }
 }
 

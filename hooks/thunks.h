@@ -14,8 +14,9 @@ struct ThunkDetails {
   std::uint16_t tag;
   bool returns_status;
   bool hands_out_functions;
+  bool reports_on_request;
   std::uint8_t name_size;
-  std::array<char, 97> name_text;
+  std::array<char, 96> name_text;
 
   std::string_view name() const { return {name_text.data(), name_size}; }
 };

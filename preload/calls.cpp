@@ -85,6 +85,8 @@ void report(const hooks::Call& call, const Failure& failure) {
           fault = sighting.of;
         } else if (verdict.urgency == Urgency::now && stops_cuda_starting(finding)) {
           failed_start = sighting.of;
+        } else if (verdict.topic == memory_topic || verdict.topic == context_topic) {
+          hooks::request_successes();  // Those of Watch::recoveries
         }
         return verdict;
       });

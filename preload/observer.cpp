@@ -12,6 +12,17 @@
 #include "preload/settings.h"
 
 namespace cudatrace::observer {
+namespace {
+
+hooks::Successes successes_heard(Watch watch) {
+  if (settings().level == Level::trace || watch == Watch::successes ||
+      (watch == Watch::first_success && !settings().shows(Severity::note))) {
+    return hooks::Successes::all;
+  }
+  return watch == Watch::recoveries ? hooks::Successes::on_request : hooks::Successes::none;
+}
+
+}  // namespace
 
 bool active() noexcept { return settings().level != Level::off || recording(); }
 
@@ -22,16 +33,12 @@ hooks::Interest interest_in(std::string_view name) noexcept {
   const auto tag = role_tag(name);
   const auto& row = role_row(tag);
   const auto watch = watch_for(row);
-  hooks::Interest interest{.tag = tag, .successes = settings().level == Level::trace};
+  hooks::Interest interest{
+      .tag = tag, .successes = successes_heard(watch), .arguments = arguments_read(row)};
   if (watch == Watch::kernels || watch == Watch::new_answers) {
     interest.keeps = watch == Watch::kernels ? hooks::Keeps::kernel : hooks::Keeps::answer;
     interest.kept_argument = row.subject;
   }
-  if (watch == Watch::failures_only && !is_launch(row.role)) {
-    interest.arguments = row.subject + 1;
-  }
-  interest.successes |= watch == Watch::successes ||
-                        (watch == Watch::first_success && !settings().shows(Severity::note));
   return interest;
 }
 

@@ -32,7 +32,7 @@ constexpr auto rows = std::to_array<RoleRow>({
     {"cuLaunchKernel", Role::driver_launch, 0},
     {"cuLaunchCooperativeKernel", Role::driver_launch, 0},
     {"cudaLaunchKernel", Role::runtime_launch, 0},
-    {"__cudaLaunchKernel", Role::runtime_launch, 0},
+    {"__cudaLaunchKernel", Role::runtime_launch, 0, true},
     {"cudaLaunchCooperativeKernel", Role::runtime_launch, 0},
     {"cuLaunchKernelEx", Role::config_launch, 1},
     {"cudaLaunchKernelExC", Role::config_launch, 1},
@@ -108,11 +108,18 @@ bool is_allocation(Role role) {
 }
 
 Watch watch_for(const RoleRow& row) {
+  if (row.echoes_driver) {
+    return Watch::failures_only;
+  }
   switch (row.role) {
     case Role::ask_what_is_current:
       return Watch::first_success;
     case Role::get_part:
       return Watch::new_answers;
+    case Role::set_context:
+    case Role::allocate_elsewhere:
+    case Role::allocate_on_host:
+      return Watch::recoveries;
     case Role::none:
     case Role::ask_about_kernel:
     case Role::pick_device:
@@ -120,13 +127,13 @@ Watch watch_for(const RoleRow& row) {
     case Role::get_stub_kernel:
       return Watch::failures_only;
     default:
-      break;
+      return is_launch(row.role) && row.subject >= 0 ? Watch::kernels : Watch::successes;
   }
-  // Runtime 13 launches through this, and the driver's call inside it tells the same.
-  if (std::string_view(row.name) == "__cudaLaunchKernel") {
-    return Watch::failures_only;
-  }
-  return is_launch(row.role) && row.subject >= 0 ? Watch::kernels : Watch::successes;
+}
+
+std::uint8_t arguments_read(const RoleRow& row) {
+  const bool has_more = is_launch(row.role) || watch_for(row) == Watch::successes;
+  return has_more ? UINT8_MAX : row.subject + 1;
 }
 
 }  // namespace cudatrace

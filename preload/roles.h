@@ -39,7 +39,8 @@ enum class Role : std::uint8_t {
 struct RoleRow {
   char name[56];  // Not a pointer, which would cost every process a relocation
   Role role;
-  std::int8_t subject;  // The argument that is the kernel, image, size or device; -1 if none
+  std::int8_t subject;         // The argument that is the kernel, image, size or device; -1 if none
+  bool echoes_driver = false;  // The driver's call inside it tells all there is of a success
 };
 
 // 0 for a call without a role.
@@ -53,10 +54,13 @@ bool is_allocation(Role role);
 enum class Watch : std::uint8_t {
   failures_only,
   successes,
+  recoveries,     // A success matters only once a failure waits to be settled
   kernels,        // Its thunk keeps the kernel, and tells of a success only on request
   new_answers,    // Its thunk tells of a success only if the answer is new
   first_success,  // After that it can only fail routinely, or show a fork
 };
 Watch watch_for(const RoleRow& row);
+// How many of the first arguments a diagnosis or a record can ask for.
+std::uint8_t arguments_read(const RoleRow& row);
 
 }  // namespace cudatrace

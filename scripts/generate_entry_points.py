@@ -35,7 +35,7 @@ UNDECLARED = {
 }
 # The runtime's registration calls return no status; they tell which kernel a host stub stands for.
 WITHOUT_STATUS = {"__cudaRegisterFatBinary": 0, "__cudaRegisterFunction": 6}
-MOST_STACK_WORDS = 40
+MOST_STACK_WORDS = 30  # The longest route in hooks/x86_64/thunks.S
 
 # An upper bound under the System V x86-64 ABI, with room for two parameters that a later version
 # may add under the same name.

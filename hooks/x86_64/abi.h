@@ -6,13 +6,11 @@
 #define THUNK_SIZE 32
 #define THUNK_ROUTE 8
 #define THUNK_THREAD_OFFSET 16
-#define THUNK_STACK_WORDS 24
 #define THUNK_ALWAYS_REPORT 28
 #define THUNK_KEEPS 29
 #define THUNK_KEPT_ARGUMENT 30
 #define KEEPS_KERNEL 1
-#define LEAN_ROUTE_SIZE 128
-#define LEAN_STACK_WORDS 12
+#define MOST_STACK_WORDS 30
 
 #define KEPT_COUNT 16
 #define KEPT_NEWEST_KERNEL 128
@@ -35,9 +33,8 @@
 namespace cudatrace::hooks {
 
 constexpr std::size_t register_argument_count = 6;
-// A lean route begins with that many saves, of that many bytes each.
-constexpr std::size_t lean_argument_count = 3;
-constexpr std::size_t lean_save_size = 5;
+// A route begins with a save of each, the last first, of that many bytes.
+constexpr std::size_t route_save_size = 5;
 constexpr std::uint32_t call_slot_relocation = R_X86_64_JUMP_SLOT;
 constexpr std::uint32_t address_slot_relocation = R_X86_64_GLOB_DAT;
 constexpr std::uint32_t data_pointer_relocation = R_X86_64_64;
@@ -50,14 +47,13 @@ struct alignas(THUNK_SIZE) Thunk {
   std::atomic<void*> route;     // One of thunks.S, or the target if its calls go unwatched
   std::intptr_t thread_offset;  // Of ThreadCalls. The GOT has it too, on another page
   std::uint32_t stack_words;
-  bool always_report;
+  std::atomic<bool> always_report;
   Keeps keeps;
   std::uint8_t kept_argument;
   std::uint8_t arguments_asked;
 };
 static_assert(sizeof(Thunk) == THUNK_SIZE && offsetof(Thunk, route) == THUNK_ROUTE &&
               offsetof(Thunk, thread_offset) == THUNK_THREAD_OFFSET &&
-              offsetof(Thunk, stack_words) == THUNK_STACK_WORDS &&
               offsetof(Thunk, always_report) == THUNK_ALWAYS_REPORT &&
               offsetof(Thunk, keeps) == THUNK_KEEPS && Keeps{KEEPS_KERNEL} == Keeps::kernel &&
               offsetof(Thunk, kept_argument) == THUNK_KEPT_ARGUMENT);
@@ -104,8 +100,9 @@ const void* find_return_site(const LoadedObject& object);
 
 extern "C" {
 [[gnu::visibility("hidden")]] extern char cudatrace_thunk_code[];
-[[gnu::visibility("hidden")]] extern char cudatrace_thunk[];
-[[gnu::visibility("hidden")]] extern char cudatrace_lean_routes[];
+// From cudatrace_thunk_code, by half the count of stack words.
+[[gnu::visibility(
+    "hidden")]] extern const std::array<std::int32_t, (MOST_STACK_WORDS / 2) + 1> cudatrace_routes;
 [[gnu::visibility("hidden")]] extern std::array<Thunk, THUNK_COUNT> cudatrace_thunks;
 [[gnu::visibility("hidden")]] extern Kept cudatrace_kept;
 

@@ -14,65 +14,21 @@
 
         .section .text.cudatrace_thunks, "ax", @progbits
         .balign 4096
-// The route that serves any call. r10 is the Thunk. r11 must reach the target untouched, because in
-// it a PLT made by mold tells the loader which slot to bind.
-        symbol cudatrace_thunk, @function
+// Where a route goes on when the call failed, or something is wanted of its success. rsi is the
+// Thunk, and rdi its thread offset.
+        symbol cudatrace_thunk_tail, @function
         .cfi_startproc
         .cfi_personality 0x1b, cudatrace_thunk_unwound
-        push %rbp                       // These pushes make a ThunkFrame.
-        .cfi_def_cfa_offset 16
+        .cfi_def_cfa %rbp, 16
         .cfi_offset %rbp, -16
-        mov %rsp, %rbp
-        .cfi_def_cfa_register %rbp
-        push %r10
-        mov THUNK_THREAD_OFFSET(%r10), %r10
-        pushq %fs:(%r10)
-        push %r9
-        push %r8
-        push %rcx
-        push %rdx
-        push %rsi
-        push %rdi
-        mov %rsp, %fs:(%r10)
-        mov -8(%rbp), %r10
-        cmpl $0, THUNK_STACK_WORDS(%r10)
-        jnz .Lcopy_stack_arguments
-.Lcall:
-        call *(%r10)
-        mov -8(%rbp), %r11
-        mov THUNK_THREAD_OFFSET(%r11), %r10
-        mov -16(%rbp), %rcx
-        mov %rcx, %fs:(%r10)
-        movzwl THUNK_ALWAYS_REPORT(%r11), %ecx  // And THUNK_KEEPS, which follows it.
-        or %fs:8(%r10), %ecx
-        or %eax, %ecx
-        jnz .Lunusual
-.Lreturn:
-        .cfi_remember_state
-        leave
-        .cfi_def_cfa %rsp, 8
-        ret
-        .cfi_restore_state
-
-.Lcopy_stack_arguments:
-        mov THUNK_STACK_WORDS(%r10), %r10d
-.Lcopy_two:                             // The count is even, which keeps the stack aligned.
-        pushq 8(%rbp, %r10, 8)
-        pushq (%rbp, %r10, 8)
-        sub $2, %r10d
-        jnz .Lcopy_two
-        mov -8(%rbp), %r10
-        jmp .Lcall
-
-.Lunusual:
         test %eax, %eax
         jnz .Lreport
-        mov %fs:8(%r10), %ecx           // From here on, ecx says whether to report in any case.
-        or THUNK_ALWAYS_REPORT(%r11), %cl
-        movzbl THUNK_KEPT_ARGUMENT(%r11), %edx
+        mov %fs:8(%rdi), %ecx           // From here on, ecx says whether to report in any case.
+        or THUNK_ALWAYS_REPORT(%rsi), %cl
+        movzbl THUNK_KEPT_ARGUMENT(%rsi), %edx
         mov -64(%rbp, %rdx, 8), %rdx
+        cmpb $KEEPS_KERNEL, THUNK_KEEPS(%rsi)
         lea cudatrace_kept(%rip), %rsi
-        cmpb $KEEPS_KERNEL, THUNK_KEEPS(%r11)
         jb .Lreport
         ja .Lkeep_answer
         mov KEPT_NEWEST_KERNEL(%rsi), %edi
@@ -87,7 +43,13 @@
         jz .Lreport
 .Lnothing_new:
         test %ecx, %ecx
-        jz .Lreturn
+        jnz .Lreport
+.Lreturn:
+        .cfi_remember_state
+        leave
+        .cfi_def_cfa %rsp, 8
+        ret
+        .cfi_restore_state
 .Lreport:
         lea -64(%rbp), %rdi
         mov %rax, %rsi
@@ -109,51 +71,79 @@
         mov %rdx, KEPT_ANSWERS(%rsi, %rdi, 8)
         jmp .Lreport
         .cfi_endproc
-        .size cudatrace_thunk, . - cudatrace_thunk
+        .size cudatrace_thunk_tail, . - cudatrace_thunk_tail
 
-// The routes of most calls: the target is bound, and its successes go unheard. There is one for
-// each even count of stack words, entered past the saves of arguments that nobody asks for.
-        .balign 64
-        .skip 64 - 15, 0xcc             // What follows the saves begins a cache line.
-        symbol cudatrace_lean_routes, @function
-        .set words, 0
-        .rept LEAN_STACK_WORDS / 2 + 1
+// A route makes the call. There is one for each even count of stack words, which keeps the stack
+// aligned, and it is entered past the saves of arguments that nobody asks for. r10 is the Thunk. r11
+// must reach the target untouched, because in it a PLT made by mold tells the loader which slot to
+// bind.
+        .macro route words
+        .balign 64, 0xcc
+        .skip 64 - 30, 0xcc             // What follows the saves begins a cache line.
+cudatrace_route_\words:
+        .pushsection .rodata.cudatrace_routes, "a"
+        .long cudatrace_route_\words - cudatrace_thunk_code
+        .popsection
         .cfi_startproc
         .cfi_personality 0x1b, cudatrace_thunk_unwound
-        mov %rdx, -56(%rsp)             // Their places in the frame lie in the red zone.
+        mov %r9, -32(%rsp)              // Their places in the ThunkFrame lie in the red zone.
+        mov %r8, -40(%rsp)
+        mov %rcx, -48(%rsp)
+        mov %rdx, -56(%rsp)
         mov %rsi, -64(%rsp)
         mov %rdi, -72(%rsp)
         push %rbp
         .cfi_def_cfa_offset 16
         .cfi_offset %rbp, -16
-        mov %rsp, %rbp
-        .cfi_def_cfa_register %rbp
         push %r10
-        mov THUNK_THREAD_OFFSET(%r10), %r11
-        pushq %fs:(%r11)
+        .cfi_def_cfa_offset 24
+        mov THUNK_THREAD_OFFSET(%r10), %rbp
+        pushq %fs:(%rbp)
+        .cfi_def_cfa_offset 32
         sub $48, %rsp
-        mov %rsp, %fs:(%r11)
-        .set word, words
-        .rept words
-        pushq 8 + 8 * word(%rbp)
-        .set word, word - 1
+        .cfi_def_cfa_offset 80
+        mov %rsp, %fs:(%rbp)
+        lea 64(%rsp), %rbp
+        .cfi_def_cfa %rbp, 16
+        .if \words
+        sub $8 * \words, %rsp
+        .endif
+        .set word, 0                    // A wide load would wait for the caller's narrow stores.
+        .rept \words / 2
+        movq 16 + 8 * word(%rbp), %xmm8
+        movhps 24 + 8 * word(%rbp), %xmm8
+        movups %xmm8, 8 * word(%rsp)
+        .set word, word + 2
         .endr
         call *(%r10)
-        mov -8(%rbp), %r11
-        mov THUNK_THREAD_OFFSET(%r11), %r10
+        mov -8(%rbp), %rsi
+        mov THUNK_THREAD_OFFSET(%rsi), %rdi
         mov -16(%rbp), %rcx
-        mov %rcx, %fs:(%r10)
-        mov %fs:8(%r10), %ecx
+        mov %rcx, %fs:(%rdi)
+        movzwl THUNK_ALWAYS_REPORT(%rsi), %ecx  // And THUNK_KEEPS, which follows it.
+        or %fs:8(%rdi), %ecx
         or %eax, %ecx
-        jnz .Lreport
+        jnz cudatrace_thunk_tail
         leave
         .cfi_def_cfa %rsp, 8
         ret
         .cfi_endproc
-        .set words, words + 2
-        .org cudatrace_lean_routes + words / 2 * LEAN_ROUTE_SIZE, 0xcc
+        .type cudatrace_route_\words, @function
+        .size cudatrace_route_\words, . - cudatrace_route_\words
+        .endm
+
+        .pushsection .rodata.cudatrace_routes, "a"
+        .balign 4
+        symbol cudatrace_routes, @object
+        .popsection
+        .irp words, 0, 2, 4, 6, 8, 10, 12, 14, 16
+        route \words
         .endr
-        .size cudatrace_lean_routes, . - cudatrace_lean_routes
+        .subsection 1                   // These are rare, and would crowd the first page.
+        .irp words, 18, 20, 22, 24, 26, 28, MOST_STACK_WORDS
+        route \words
+        .endr
+        .subsection 0
 
         .balign 64
         symbol cudatrace_thunk_code, @function

@@ -1,5 +1,6 @@
 // A driver-API program for the fake driver. It takes its steps from its arguments, as in
-// `client init context=0 launch=1,2048,0`, and exits 1 at the first that fails.
+// `client init context=0 launch=1,2048,0`, and exits 1 at the first that fails, unless that begins
+// with `try:`.
 #include <cuda.h>
 #include <dlfcn.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 static void* driver;
+static CUcontext context;
 #define QUOTED(name) #name
 // The driver is opened by name, as a runtime opens it, so that the program starts without one.
 #define DRIVER(name) ((__typeof__(name)*)dlsym(driver, QUOTED(name)))
@@ -21,7 +23,6 @@ static void* driver;
 
 static CUresult make_context(int number) {
   CUdevice device;
-  CUcontext context;
   return DRIVER(cuDeviceGet)(&device, number)
              ?: DRIVER(cuDevicePrimaryCtxRetain)(&context, device)
                     ?: DRIVER(cuCtxSetCurrent)(context);
@@ -73,6 +74,9 @@ static CUresult take(const char* step) {
   if (!strcmp(step, "fork")) {
     return continue_in_child();
   }
+  if (!strcmp(step, "give-up")) {
+    return CUDA_ERROR_UNKNOWN;
+  }
   if (!strcmp(step, "which")) {
     return DRIVER_ONCE(cuCtxGetDevice)(&device);
   }
@@ -84,6 +88,9 @@ static CUresult take(const char* step) {
   }
   if (sscanf(step, "context=%u", &a)) {
     return make_context((int)a);
+  }
+  if (sscanf(step, "current=%u", &a)) {
+    return DRIVER(cuCtxSetCurrent)(a ? context : NULL);
   }
   if (sscanf(step, "allocate=%u", &a)) {
     return DRIVER(cuMemAlloc)(&memory, (size_t)a << 30);
@@ -111,7 +118,8 @@ int main(int count, char** steps) {
   driver = dlopen(getenv("CLIENT_DRIVER") ?: "libcuda.so.1", RTLD_NOW);
   int failed = driver == NULL;
   for (int i = 1; i < count && !failed; ++i) {
-    failed = take(steps[i]) != CUDA_SUCCESS;
+    const int may_fail = !strncmp(steps[i], "try:", 4);
+    failed = take(steps[i] + (may_fail ? 4 : 0)) != CUDA_SUCCESS && !may_fail;
   }
   puts(failed ? "failed" : "worked");
   return failed && !getenv("CLIENT_FALLS_BACK");

@@ -64,6 +64,20 @@ def test_out_of_memory_says_who_holds_it(steps, driver, said, unsaid):
     assert unsaid not in text
 
 
+@pytest.mark.parametrize(
+    ("failure", "recovery", "finding"),
+    [
+        ("lock=0 try:allocate=81", "lock=41", "out-of-memory"),
+        ("try:allocate=81", "lock=41", "out-of-memory"),
+        ("current=0 try:allocate=1", "current=1", "call-failed"),
+    ],
+    ids=["by a function called before", "by one looked up later", "of a context"],
+)
+def test_a_failure_is_settled_by_a_call_whose_successes_went_unheard(failure, recovery, finding):
+    running(f"{failure} give-up").only_finding(finding)
+    assert running(f"{failure} {recovery} give-up").records == []
+
+
 def test_a_child_forked_after_cuda_started_is_told_who_started_it():
     finding = running("fork context=0").only_finding("fork-after-init")
     assert f"pid {finding['facts']['event']['forked_from']['pid']} started CUDA" in told(finding)

@@ -127,9 +127,9 @@ def test_long_lists_floats_structs_and_stream_variants_pass_untouched(loader, bu
 
 
 def test_every_length_of_argument_list_passes_whole(loader, build, tmp_path):
-    libraries = ("cudnn", "cusparse", "cusolver")
+    libraries = ("cublas", "cudnn", "cusparse", "cusolver")
     names = {6 + words: name for name, words in ENTRY_POINTS if name.startswith(libraries)}
-    assert set(range(6, 22, 2)) <= set(names)
+    assert set(names) == {6 + words for _, words in ENTRY_POINTS}
     library, program, calls = "#include <stdio.h>\n", "", ""
     for count, name in names.items():
         head = f"int {name}({', '.join(f'long a{n}' for n in range(count))})"
