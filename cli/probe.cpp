@@ -28,6 +28,7 @@ MachineProbe probe_driver(const std::function<void(LoadedDriver&)>& work,
     probe.facts = facts_from_json(Json::parse(child.output.substr(child.output.rfind('\n'))));
   } else {
     probe.trouble = child.thrown().value_or("a process that used the driver " + child.ending());
+    probe.timed_out = child.timed_out;
     gather(probe.facts, command_sources());
   }
   return probe;

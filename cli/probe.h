@@ -19,6 +19,7 @@ struct MachineProbe {
   Facts facts;
   // Set if the driver hung or crashed. The facts then hold only what files show.
   std::string trouble;
+  bool timed_out = false;
 };
 
 MachineProbe probe_machine(std::chrono::seconds limit = std::chrono::seconds(30));

@@ -134,7 +134,7 @@ void* cudatrace_route_dlopen(EntryFrame& frame) {
     const auto is_like_us = [&] { return !has_token && searches_as_we_do(caller); };
     if (!is_program || !is_like_us()) {
       site = find_return_site(caller);
-      if (site == nullptr && !is_like_us()) {
+      if (site == nullptr && (is_program || !is_like_us())) {
         expect_unseen_load(frame.return_address);
         return next_dlopen.address();
       }

@@ -32,12 +32,6 @@ std::string render_as_note(Finding finding, const Facts& facts) {
   return render(finding, facts);
 }
 
-int merit_of(const Finding& finding) {
-  const bool has_whole_fix = !finding.fixes.empty() && !finding.fixes.front().env.empty();
-  return (finding.severity == Severity::error ? 4 : 0) +
-         (finding.certainty == Certainty::seen ? 2 : 0) + (has_whole_fix ? 1 : 0);
-}
-
 }  // namespace
 
 Sighting sight(Key key, bool afresh) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/facts/fields.h"
@@ -46,6 +47,10 @@ struct Finding {
   std::vector<Evidence> evidence;
   std::vector<Fix> fixes;
   std::uint64_t count = 1;
+
+  bool is(std::string_view its_id, std::string_view its_subject) const {
+    return id == its_id && subject == its_subject;
+  }
 };
 
 }  // namespace cudatrace

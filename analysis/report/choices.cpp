@@ -6,6 +6,12 @@
 
 namespace cudatrace {
 
+int merit_of(const Finding& finding) {
+  const bool has_whole_fix = !finding.fixes.empty() && !finding.fixes.front().env.empty();
+  return (finding.severity == Severity::error ? 4 : 0) +
+         (finding.certainty == Certainty::seen ? 2 : 0) + (has_whole_fix ? 1 : 0);
+}
+
 bool is_listed(std::string_view list, const Finding& finding) {
   return std::ranges::any_of(split(list, ','), [&](std::string_view entry) {
     const auto colon = entry.find(':');

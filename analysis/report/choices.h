@@ -1,4 +1,4 @@
-// What CUDATRACE_IGNORE and CUDATRACE_LOG mean, for the library and the command alike.
+// Which findings are told, and where, for the library and the command alike.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,11 @@
 
 namespace cudatrace {
 
-// `list` has entries `id` or `id:subject`, in which a file's name stands for its path.
+// Of several findings with one cause, the one with the most is told.
+int merit_of(const Finding& finding);
+
+// `list`, as in CUDATRACE_IGNORE, has entries `id` or `id:subject`, in which a file's name stands
+// for its path.
 bool is_listed(std::string_view list, const Finding& finding);
 
 // Spells out a log's name, giving its pieces to `text` and `number`. Allocates nothing.

@@ -183,7 +183,7 @@ Job job_of_doctor(const std::vector<DoctorRecord>& doctor) {
     auto finding = diagnose(facts);
     if (!finding || finding->severity == Severity::note ||
         std::ranges::any_of(job.causes, [&](const Cause& told) {
-          return told.finding.id == finding->id && told.finding.subject == finding->subject;
+          return told.finding.is(finding->id, finding->subject);
         })) {
       continue;
     }

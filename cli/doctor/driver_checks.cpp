@@ -24,7 +24,7 @@ Examined examined(MachineProbe probe, std::string subject) {
                   .fixes = {
                       {"look for the reason in the kernel's log", "dmesg | grep -E 'NVRM|Xid'"},
                   }};
-  if (probe.trouble.ends_with("in time")) {
+  if (probe.timed_out) {
     finding.fixes.push_back({"if it is only slow, as without persistence mode, wait longer",
                              "cudatrace doctor --time-limit 300"});
   }

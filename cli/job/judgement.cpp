@@ -4,6 +4,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "analysis/report/choices.h"
 #include "analysis/rules/diagnose.h"
 #include "analysis/text/strings.h"
 
@@ -31,16 +32,11 @@ Weight weight_of(const ProcessRecord& record, std::size_t index) {
   return worth_telling(event.urgency, outcome) ? Weight::doubtful : Weight::harmless;
 }
 
-bool is_named(const Finding& finding, std::string_view id, std::string_view subject) {
-  return finding.id == id && finding.subject == subject;
-}
-
 // Which of several findings with one cause is told: the library's own choice, if it made one.
-auto merit_of(const Judgement& judgement) {
+auto standing_of(const Judgement& judgement) {
   const auto& finding = judgement.finding;
   return std::tuple(finding.severity != Severity::note, finding.severity == Severity::error,
-                    judgement.event->told, finding.certainty == Certainty::seen,
-                    !finding.fixes.empty() && !finding.fixes.front().env.empty());
+                    judgement.event->told, merit_of(finding));
 }
 
 }  // namespace
@@ -63,18 +59,17 @@ std::vector<Judgement> judge(const ProcessRecord& record, bool with_notes) {
     Judgement judgement{&event, std::move(*finding), weight == Weight::doubtful};
     const auto known = std::ranges::find_if(judgements, [&](const Judgement& other) {
       return (!event.cause.empty() && event.cause == other.event->cause) ||
-             is_named(other.finding, judgement.finding.id, judgement.finding.subject);
+             other.finding.is(judgement.finding.id, judgement.finding.subject);
     });
     if (known == judgements.end()) {
       judgements.push_back(std::move(judgement));
-    } else if (merit_of(judgement) > merit_of(*known)) {
+    } else if (standing_of(judgement) > standing_of(*known)) {
       *known = std::move(judgement);
     }
   }
   for (auto& judgement : judgements) {
     for (const auto& [id, subject, count] : record.repeats) {
-      judgement.finding.count =
-          is_named(judgement.finding, id, subject) ? count : judgement.finding.count;
+      judgement.finding.count = judgement.finding.is(id, subject) ? count : judgement.finding.count;
     }
   }
   return judgements;
