@@ -1,11 +1,20 @@
 // CUDA functions that do nothing, so that all the time of a call is the cost of making it.
-int cudaSetDevice(int device) { return device; }
+#define EMPTY(name) \
+  int name(void) { return 0; }
+#define ANSWERING(name)  \
+  int name(void** out) { \
+    *out = out;          \
+    return 0;            \
+  }
 
-int cudaGetDeviceCount(int* count) {
-  *count = 1;
-  return 0;
-}
-
-// Their thunks copy 4 and 10 words of stack arguments. No function of the runtime has more.
-int cudaMemcpy2D(void) { return 0; }
-int cudaMemset3D(void) { return 0; }
+EMPTY(cudaSetDevice)
+EMPTY(cudaMemcpy2D)
+EMPTY(cuCtxSetCurrent)
+EMPTY(cuLaunchKernel)
+EMPTY(cublasSgemm_v2)
+EMPTY(cublasGemmEx)
+ANSWERING(cudaGetDeviceCount)
+ANSWERING(cuCtxGetCurrent)
+ANSWERING(cuMemAlloc_v2)
+ANSWERING(cuModuleGetFunction)
+ANSWERING(cublasCreate_v2)
