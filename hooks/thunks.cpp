@@ -67,7 +67,7 @@ Link find(const void* target, void** slot, std::string_view name) {
 }
 
 void* watching_route(const Thunk& thunk) {
-  return cudatrace_thunk_code + cudatrace_routes[thunk.stack_words / 2] +
+  return cudatrace_thunk_code + cudatrace_thunk_routes[thunk.stack_words / 2] +
          ((register_argument_count - thunk.arguments_asked) * route_save_size);
 }
 

@@ -101,8 +101,8 @@ const void* find_return_site(const LoadedObject& object);
 extern "C" {
 [[gnu::visibility("hidden")]] extern char cudatrace_thunk_code[];
 // From cudatrace_thunk_code, by half the count of stack words.
-[[gnu::visibility(
-    "hidden")]] extern const std::array<std::int32_t, (MOST_STACK_WORDS / 2) + 1> cudatrace_routes;
+[[gnu::visibility("hidden")]] extern const std::array<std::int32_t, (MOST_STACK_WORDS / 2) + 1>
+    cudatrace_thunk_routes;
 [[gnu::visibility("hidden")]] extern std::array<Thunk, THUNK_COUNT> cudatrace_thunks;
 [[gnu::visibility("hidden")]] extern Kept cudatrace_kept;
 

@@ -14,6 +14,72 @@
 
         .section .text.cudatrace_thunks, "ax", @progbits
         .balign 4096
+// A route makes the call. There is one for each even count of stack words, which keeps the stack
+// aligned, and it is entered past the saves of arguments that nobody asks for. r10 is the Thunk. r11
+// must reach the target untouched, because in it a PLT made by mold tells the loader which slot to
+// bind.
+        .macro route words
+        .balign 64, 0xcc
+        .skip 64 - 30, 0xcc             // What follows the saves begins a cache line.
+cudatrace_thunk_route_\words:
+        .pushsection .rodata.cudatrace_thunk_routes, "a"
+        .long cudatrace_thunk_route_\words - cudatrace_thunk_code
+        .popsection
+        .cfi_startproc
+        .cfi_personality 0x1b, cudatrace_thunk_unwound
+        mov %r9, -32(%rsp)              // Their places in the ThunkFrame lie in the red zone.
+        mov %r8, -40(%rsp)
+        mov %rcx, -48(%rsp)
+        mov %rdx, -56(%rsp)
+        mov %rsi, -64(%rsp)
+        mov %rdi, -72(%rsp)
+        push %rbp
+        .cfi_def_cfa_offset 16
+        .cfi_offset %rbp, -16
+        push %r10
+        .cfi_def_cfa_offset 24
+        mov THUNK_THREAD_OFFSET(%r10), %rbp
+        pushq %fs:(%rbp)
+        .cfi_def_cfa_offset 32
+        sub $48, %rsp
+        .cfi_def_cfa_offset 80
+        mov %rsp, %fs:(%rbp)
+        lea 64(%rsp), %rbp
+        .cfi_def_cfa %rbp, 16
+        .if \words
+        sub $8 * \words, %rsp
+        .endif
+        .set word, 0                    // A wide load would wait for the caller's narrow stores.
+        .rept \words / 2
+        movq 16 + 8 * word(%rbp), %xmm8
+        movhps 24 + 8 * word(%rbp), %xmm8
+        movups %xmm8, 8 * word(%rsp)
+        .set word, word + 2
+        .endr
+        call *(%r10)
+        mov -8(%rbp), %rsi
+        mov THUNK_THREAD_OFFSET(%rsi), %rdi
+        mov -16(%rbp), %rcx
+        mov %rcx, %fs:(%rdi)
+        movzwl THUNK_ALWAYS_REPORT(%rsi), %ecx  // And THUNK_KEEPS, which follows it.
+        or %fs:8(%rdi), %ecx
+        or %eax, %ecx
+        jnz cudatrace_thunk_tail
+        add $64 + 8 * \words, %rsp      // `leave` would wait for the target to give rbp back.
+        pop %rbp
+        .cfi_def_cfa %rsp, 8
+        ret
+        .cfi_endproc
+        .type cudatrace_thunk_route_\words, @function
+        .size cudatrace_thunk_route_\words, . - cudatrace_thunk_route_\words
+        .endm
+
+        .pushsection .rodata.cudatrace_thunk_routes, "a"
+        .balign 4
+        symbol cudatrace_thunk_routes, @object
+        .popsection
+        route 0                         // A short jump to the tail keeps it in one cache line.
+
 // Where a route goes on when the call failed, or something is wanted of its success. rsi is the
 // Thunk, and rdi its thread offset.
         symbol cudatrace_thunk_tail, @function
@@ -73,70 +139,7 @@
         .cfi_endproc
         .size cudatrace_thunk_tail, . - cudatrace_thunk_tail
 
-// A route makes the call. There is one for each even count of stack words, which keeps the stack
-// aligned, and it is entered past the saves of arguments that nobody asks for. r10 is the Thunk. r11
-// must reach the target untouched, because in it a PLT made by mold tells the loader which slot to
-// bind.
-        .macro route words
-        .balign 64, 0xcc
-        .skip 64 - 30, 0xcc             // What follows the saves begins a cache line.
-cudatrace_route_\words:
-        .pushsection .rodata.cudatrace_routes, "a"
-        .long cudatrace_route_\words - cudatrace_thunk_code
-        .popsection
-        .cfi_startproc
-        .cfi_personality 0x1b, cudatrace_thunk_unwound
-        mov %r9, -32(%rsp)              // Their places in the ThunkFrame lie in the red zone.
-        mov %r8, -40(%rsp)
-        mov %rcx, -48(%rsp)
-        mov %rdx, -56(%rsp)
-        mov %rsi, -64(%rsp)
-        mov %rdi, -72(%rsp)
-        push %rbp
-        .cfi_def_cfa_offset 16
-        .cfi_offset %rbp, -16
-        push %r10
-        .cfi_def_cfa_offset 24
-        mov THUNK_THREAD_OFFSET(%r10), %rbp
-        pushq %fs:(%rbp)
-        .cfi_def_cfa_offset 32
-        sub $48, %rsp
-        .cfi_def_cfa_offset 80
-        mov %rsp, %fs:(%rbp)
-        lea 64(%rsp), %rbp
-        .cfi_def_cfa %rbp, 16
-        .if \words
-        sub $8 * \words, %rsp
-        .endif
-        .set word, 0                    // A wide load would wait for the caller's narrow stores.
-        .rept \words / 2
-        movq 16 + 8 * word(%rbp), %xmm8
-        movhps 24 + 8 * word(%rbp), %xmm8
-        movups %xmm8, 8 * word(%rsp)
-        .set word, word + 2
-        .endr
-        call *(%r10)
-        mov -8(%rbp), %rsi
-        mov THUNK_THREAD_OFFSET(%rsi), %rdi
-        mov -16(%rbp), %rcx
-        mov %rcx, %fs:(%rdi)
-        movzwl THUNK_ALWAYS_REPORT(%rsi), %ecx  // And THUNK_KEEPS, which follows it.
-        or %fs:8(%rdi), %ecx
-        or %eax, %ecx
-        jnz cudatrace_thunk_tail
-        leave
-        .cfi_def_cfa %rsp, 8
-        ret
-        .cfi_endproc
-        .type cudatrace_route_\words, @function
-        .size cudatrace_route_\words, . - cudatrace_route_\words
-        .endm
-
-        .pushsection .rodata.cudatrace_routes, "a"
-        .balign 4
-        symbol cudatrace_routes, @object
-        .popsection
-        .irp words, 0, 2, 4, 6, 8, 10, 12, 14, 16
+        .irp words, 2, 4, 6, 8, 10, 12, 14, 16
         route \words
         .endr
         .subsection 1                   // These are rare, and would crowd the first page.

@@ -126,22 +126,41 @@ def test_long_lists_floats_structs_and_stream_variants_pass_untouched(loader, bu
     assert not loader.unchanged([program], seen=seen).findings
 
 
-def test_every_length_of_argument_list_passes_whole(loader, build, tmp_path):
+def calls_of_every_length():
+    """For each of a thunk's routes: a count of arguments, a name, its declaration and a call."""
     libraries = ("cublas", "cudnn", "cusparse", "cusolver")
     names = {6 + words: name for name, words in ENTRY_POINTS if name.startswith(libraries)}
     assert set(names) == {6 + words for _, words in ENTRY_POINTS}
-    library, program, calls = "#include <stdio.h>\n", "", ""
     for count, name in names.items():
         head = f"int {name}({', '.join(f'long a{n}' for n in range(count))})"
+        yield count, name, head, f"{name}({', '.join(str(100 * count + n) for n in range(count))});"
+
+
+def built_from(build, folder, name, library, program):
+    (folder / f"{name}_library.c").write_text(library)
+    (folder / f"{name}.c").write_text(program)
+    linking = build.linking(build.library(folder / f"{name}_library.c"))
+    return [build.program(folder / f"{name}.c", "-Wl,-z,now", *linking)]
+
+
+def test_every_length_of_argument_list_passes_whole(loader, build, tmp_path):
+    counts, names, heads, calls = zip(*calls_of_every_length(), strict=True)
+    library = "#include <stdio.h>\n"
+    for count, head in zip(counts, heads, strict=True):
         prints = "".join(f'printf("%ld ", a{n});' for n in range(count))
         library += f"{head} {{ {prints} return 0; }}\n"
-        program += f"{head};\n"
-        calls += f"{name}({', '.join(str(100 * count + n) for n in range(count))});\n"
-    (tmp_path / "lengths.c").write_text(library)
-    (tmp_path / "every_length.c").write_text(f"{program}int main(void) {{ {calls} }}\n")
-    linking = build.linking(build.library(tmp_path / "lengths.c"))
-    command = [build.program(tmp_path / "every_length.c", "-Wl,-z,now", *linking)]
-    assert len(loader.unchanged(command, seen=names.values()).stdout.split()) == sum(names)
+    program = f"{';'.join(heads)}; int main(void) {{ {''.join(calls)} }}\n"
+    command = built_from(build, tmp_path, "every_length", library, program)
+    assert len(loader.unchanged(command, seen=names).stdout.split()) == sum(counts)
+
+
+def test_a_backtrace_is_whole_at_every_instruction_of_every_route(loader, build, tmp_path):
+    _, names, heads, calls = zip(*calls_of_every_length(), strict=True)
+    library = "".join(f"{head} {{ return 0; }}\n" for head in heads)
+    stepped = "".join(f"start_stepping(); {call} steps_left = 0;" for call in calls)
+    program = f'#include "binding/stepping.h"\n{";".join(heads)};\n'
+    program += f"int main(void) {{ {stepped} return lost_backtraces != 0; }}\n"
+    loader.unchanged(built_from(build, tmp_path, "stepped", library, program), seen=names)
 
 
 def test_driver_functions_newer_than_our_table_are_seen(loader, build):
