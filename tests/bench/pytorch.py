@@ -34,7 +34,7 @@ def training_step(_scratch):
         "bare again": Contender(steps, 4, processes=4),
         "cudatrace": Contender(steps, 4, PRELOADED, processes=4),
     }
-    return interleave_workers(contenders, rounds=600, lanes=5)
+    return interleave_workers(contenders, rounds=240, lanes=5, generations=3)
 
 
 def first_kernel(_scratch):

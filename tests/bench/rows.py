@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ class Series:
     name: str
     samples: list[float]
     unit: str = "s"
+    # For each sample, the process that gave it, where one gives many.
+    sources: list | None = None
 
     @property
     def median(self):
@@ -34,8 +37,14 @@ class Series:
 
     def ratio_to(self, baseline):
         """The median of the ratios within each round, which drift cancels out of, and the ends of
-        its 95% confidence interval. With fewer than six rounds, those are the extremes."""
-        ratios = sorted(a / b for a, b in zip(self.samples, baseline.samples, strict=True))
+        its 95% confidence interval. With fewer than six rounds, those are the extremes.
+
+        The rounds of one process count as one, since they share the luck of its memory layout."""
+        by_source = defaultdict(list)
+        sources = baseline.sources or range(len(baseline.samples))
+        for source, a, b in zip(sources, self.samples, baseline.samples, strict=True):
+            by_source[source].append(a / b)
+        ratios = sorted(map(statistics.median, by_source.values()))
         outside = max(0, math.floor((len(ratios) - 1.96 * math.sqrt(len(ratios))) / 2))
         return statistics.median(ratios), ratios[outside], ratios[-1 - outside]
 

@@ -33,8 +33,7 @@ def _answer(worker):
     raise RuntimeError(f"{worker.args} ended with {worker.wait()}")
 
 
-def interleave_workers(contenders, rounds, lanes=1):
-    """Each lane is one core, with its own processes and its own rounds."""
+def _one_generation(contenders, rounds, lanes):
     cores = spare_cores(lanes)
     with ExitStack() as stack:
 
@@ -64,7 +63,7 @@ def interleave_workers(contenders, rounds, lanes=1):
             def measure():
                 worker = next(workers)
                 _ask(worker, contenders[name].batch)
-                return _answer(worker)
+                return _answer(worker), worker
 
             return measure
 
@@ -75,4 +74,14 @@ def interleave_workers(contenders, rounds, lanes=1):
         for pool in pools:
             for worker in itertools.chain(*pool.values()):
                 worker.stdin.close()  # They then end together, not one after another.
-        return [Series(name, samples) for name, samples in results.items()]
+        return results
+
+
+def interleave_workers(contenders, rounds, lanes=1, generations=1):
+    """Each lane is one core, with its own rounds and, in each generation, its own processes."""
+    results = [_one_generation(contenders, rounds, lanes) for _ in range(generations)]
+    batches = {name: [batch for result in results for batch in result[name]] for name in contenders}
+    return [
+        Series(name, [time for time, _ in taken], sources=[worker for _, worker in taken])
+        for name, taken in batches.items()
+    ]
