@@ -10,8 +10,13 @@ add_custom_command(TARGET call_cost POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy
                    $<TARGET_FILE:benchmark::benchmark> libbenchmark.so.1)
 
 add_executable(spawn_loop programs/spawn_loop.c)
+add_executable(threaded_launches programs/threaded_launches.c)
+target_include_directories(threaded_launches SYSTEM PRIVATE ${CUDA_HEADER_DIR})
+# The fake driver only lends its name: without a search path, the program finds the real one.
+target_link_libraries(threaded_launches fake_driver pthread)
+set_target_properties(threaded_launches PROPERTIES SKIP_BUILD_RPATH ON)
 add_library(empty_runtime SHARED programs/empty_runtime.c)
 add_library(cupti_peer SHARED programs/cupti_peer.c)
 target_link_libraries(cupti_peer dl)
 add_custom_target(bench_programs DEPENDS call_cost spawn_loop empty_runtime cupti_peer
-                                         sample_launch_loop)
+                                         threaded_launches sample_launch_loop)

@@ -2,7 +2,7 @@
 
 import shutil
 
-from bench.peers import PRELOADED, cupti_callbacks
+from bench.peers import PRELOADED, PROGRAMS, cupti_callbacks
 from bench.rows import Row, Skip
 from bench.workers import Contender, interleave_workers
 from support.paths import SAMPLES
@@ -20,7 +20,20 @@ def empty_launches(scratch):
         "CUPTI callbacks": Contender(loop, 1000, cupti_callbacks(), processes=2),
         "compute-sanitizer": Contender(["compute-sanitizer", *loop], 50, processes=1),
     }
-    return interleave_workers(contenders, rounds=800)
+    return interleave_workers(contenders, rounds=400, generations=3)
 
 
-ROWS = [Row("launch", "An empty kernel launch (1.02x)", empty_launches, needs_gpu=True)]
+def launches_in_threads(_scratch):
+    loop = [PROGRAMS / "threaded_launches"]
+    contenders = {
+        "bare": Contender(loop, 50),
+        "bare again": Contender(loop, 50),
+        "cudatrace": Contender(loop, 50, PRELOADED),
+    }
+    return interleave_workers(contenders, rounds=400, generations=3)
+
+
+ROWS = [
+    Row("launch", "An empty kernel launch (1.02x)", empty_launches, needs_gpu=True),
+    Row("launches", "The same in 16 threads at once (1.02x)", launches_in_threads, needs_gpu=True),
+]

@@ -44,7 +44,7 @@ def first_kernel(_scratch):
         return time.perf_counter() - start, peak_bytes / 1e6
 
     contenders = {"bare": partial(measure, {}), "cudatrace": partial(measure, PRELOADED)}
-    results = in_lanes(len(spare_cores(4)), lambda _lane: take_turns(contenders, rounds=8))
+    results = in_lanes(len(spare_cores(4)), lambda _lane: take_turns(contenders, rounds=20))
     return series_by_unit(results, ["s", "MB at the peak"])
 
 

@@ -21,8 +21,8 @@ class Series:
     name: str
     samples: list[float]
     unit: str = "s"
-    # For each sample, the process that gave it, where one gives many.
-    sources: list | None = None
+    # For each sample, the process that gave it, where several give many each.
+    sources: tuple | None = None
 
     @property
     def median(self):

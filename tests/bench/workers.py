@@ -81,7 +81,8 @@ def interleave_workers(contenders, rounds, lanes=1, generations=1):
     """Each lane is one core, with its own rounds and, in each generation, its own processes."""
     results = [_one_generation(contenders, rounds, lanes) for _ in range(generations)]
     batches = {name: [batch for result in results for batch in result[name]] for name in contenders}
-    return [
-        Series(name, [time for time, _ in taken], sources=[worker for _, worker in taken])
-        for name, taken in batches.items()
-    ]
+    series = []
+    for name, taken in batches.items():
+        times, workers = zip(*taken, strict=True)
+        series.append(Series(name, list(times), sources=workers if len(set(workers)) > 1 else None))
+    return series
