@@ -3,7 +3,8 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "clock.h"
 
 enum { thread_count = 16 };
 
@@ -17,12 +18,6 @@ static void check(CUresult status) {
     fprintf(stderr, "CUDA error %d\n", status);
     _Exit(1);
   }
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 static void* launch_in_turns(void* unused) {
