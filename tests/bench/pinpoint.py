@@ -15,13 +15,22 @@ PINPOINT = [COMMAND, "run", "--pinpoint", "--"]
 
 
 def training_step(_scratch):
+    steps = _script("training_steps")
+    contenders = {
+        "bare": Contender(steps, 4, processes=4),
+        "run": Contender([*RUN, *steps], 4, processes=4),
+        "run --pinpoint": Contender([*PINPOINT, *steps], 4, processes=4),
+    }
+    return interleave_workers(contenders, rounds=240, lanes=5, generations=2)
+
+
+def training_step_of_peers(_scratch):
+    """In one lane: these wait for each kernel, and so would time other processes' turns."""
     if not shutil.which("compute-sanitizer"):
         raise Skip("compute-sanitizer is not on PATH")
     steps = _script("training_steps")
     contenders = {
         "bare": Contender(steps, 4, processes=6),
-        "run": Contender([*RUN, *steps], 4, processes=6),
-        "run --pinpoint": Contender([*PINPOINT, *steps], 4, processes=6),
         "CUDA_LAUNCH_BLOCKING=1": Contender(steps, 4, {"CUDA_LAUNCH_BLOCKING": 1}, processes=2),
         "compute-sanitizer": Contender(["compute-sanitizer", *steps], 1, processes=1),
     }
@@ -48,5 +57,8 @@ def time_to_finding(scratch):
 
 ROWS = [
     Row("pinpoint-step", "A PyTorch training step under run (1.05x)", training_step, True),
+    Row(
+        "pinpoint-peers", "That step under other ways to find a fault", training_step_of_peers, True
+    ),
     Row("pinpoint-fault", "From a PyTorch fault to the finding (2 s)", time_to_finding, True),
 ]
