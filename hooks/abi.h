@@ -14,6 +14,7 @@
 #define MOST_STACK_WORDS 30
 
 #define KEPT_COUNT 16
+#define KEPT_LAUNCHES_MUTED 8
 #define KEPT_ANSWERS 64
 #define KEPT_SIZE 192
 #define THREAD_LAUNCH_MARK 16
@@ -28,11 +29,6 @@
 
 #include "hooks/observer.h"
 #include "hooks/unwind_rows.h"
-#ifdef __aarch64__
-#include "hooks/aarch64/convention.h"
-#else
-#include "hooks/x86_64/convention.h"
-#endif
 
 namespace cudatrace::hooks {
 
@@ -60,19 +56,11 @@ struct alignas(64) Kept {
   std::atomic<bool> launches_muted;
   alignas(64) std::array<std::atomic<std::uint64_t>, KEPT_COUNT> answers;
 };
-static_assert(sizeof(Kept) == KEPT_SIZE && offsetof(Kept, answers) == KEPT_ANSWERS);
+static_assert(sizeof(Kept) == KEPT_SIZE && offsetof(Kept, answers) == KEPT_ANSWERS &&
+              offsetof(Kept, time) == 0 && offsetof(Kept, launches_muted) == KEPT_LAUNCHES_MUTED);
 
 // The first thunks, which share a page with Kept.
 constexpr std::size_t front_thunk_count = (4096 - sizeof(Kept)) / sizeof(Thunk);
-
-// The caller's stack arguments follow it.
-struct ThunkFrame {
-  std::array<std::uintptr_t, register_argument_count> register_arguments;
-  const ThunkFrame* outer;
-  const Thunk* thunk;
-  const void* saved_frame_pointer;
-  const void* return_address;
-};
 
 struct ThreadCalls {
   const ThunkFrame* frame;

@@ -7,6 +7,7 @@
 //  - It has no cleanups: the host's exceptions unwind through it with the host's unwinder.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdarg>
 #include <cstddef>
@@ -16,6 +17,11 @@
 #include <string_view>
 
 #include "hooks/loaded_object.h"
+#ifdef __aarch64__
+#include "hooks/aarch64/convention.h"
+#else
+#include "hooks/x86_64/convention.h"
+#endif
 
 namespace cudatrace::hooks {
 
@@ -78,13 +84,19 @@ struct Call {
   }
 };
 
-// What can be said of a successful launch at no cost. The rest is as in a Call.
-struct Launched {
-  std::uint8_t kind;
-  std::uint64_t time;
-  const void* frame;
-  const void* outer;
-  Arguments argument;
+struct Thunk;
+
+// What a thunk saves of a call. The caller's stack arguments follow it.
+struct ThunkFrame {
+  std::array<std::uintptr_t, register_argument_count> register_arguments;
+  const ThunkFrame* outer;
+  const Thunk* thunk;
+  const void* saved_frame_pointer;
+  const void* return_address;
+
+  [[gnu::always_inline]] Arguments arguments() const {
+    return {register_arguments, pointer_at<const std::uintptr_t>(address_of(this + 1))};
+  }
 };
 
 enum class Printer : std::uint8_t { driver, cublas };
@@ -154,7 +166,11 @@ void started() noexcept;
 void object_loaded(const hooks::LoadedObject& object) noexcept;
 void entering(const hooks::Call& call) noexcept;
 void returned(const hooks::Call& call) noexcept;
-void launched(const hooks::Launched& call) noexcept;
+// The thunks call this directly, after each launch that succeeds. `mark` is the thread's, or null.
+// The attributes put it at the start of their page.
+[[gnu::section(".text.sorted.cudatrace_1"), gnu::aligned(4096)]] void launched(
+    const hooks::ThunkFrame& call, std::atomic<bool>* mark, std::uint64_t time,
+    std::uint8_t kind) noexcept asm("cudatrace_launched");
 void printing(hooks::Printer printer, const char* format, va_list arguments) noexcept;
 void load_tried(const hooks::Load& load) noexcept;
 // These four may be in a signal handler or a vfork child.

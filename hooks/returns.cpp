@@ -14,10 +14,6 @@ namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadCalls thread_calls{};
 
-Arguments arguments_of(const ThunkFrame& frame) {
-  return {frame.register_arguments, pointer_at<const std::uintptr_t>(address_of(&frame + 1))};
-}
-
 [[gnu::always_inline]] inline Call call_in(const ThunkFrame& frame) {
   const auto& details = details_of(*frame.thunk);
   // The caller found the thunk by a jump through a slot. This makes that an acquire in C++'s terms.
@@ -30,7 +26,7 @@ Arguments arguments_of(const ThunkFrame& frame) {
       .frame = &frame,
       // A frame that is not wholly above this one was left by a longjmp.
       .outer = frame.outer >= &frame + 1 ? frame.outer : nullptr,
-      .argument = arguments_of(frame),
+      .argument = frame.arguments(),
       .per_thread_stream = details.per_thread_stream,
   };
 }
@@ -122,21 +118,6 @@ extern "C" std::uintptr_t cudatrace_thunk_returned(const ThunkFrame& frame, std:
   observer::returned(call);
   errno = saved_errno;
   return result;
-}
-
-extern "C" [[gnu::hot]] std::uintptr_t cudatrace_thunk_launched(const ThunkFrame& frame,
-                                                                std::uintptr_t result,
-                                                                int must_report,
-                                                                std::uint8_t kind) {
-  observer::launched({
-      .kind = kind,
-      .time = cudatrace_kept.time.load(std::memory_order_relaxed),
-      .frame = &frame,
-      .outer = frame.outer,
-      .argument = arguments_of(frame),
-  });
-  const bool is_muted = cudatrace_kept.launches_muted.load(std::memory_order_relaxed);
-  return is_muted && must_report == 0 ? result : cudatrace_thunk_returned(frame, result);
 }
 
 // An exception or a cancellation is leaving a thunk. The context belongs to the host's unwinder.

@@ -11,7 +11,9 @@ set_source_files_properties(output/log.cpp PROPERTIES COMPILE_DEFINITIONS FMT_US
 function(add_preload target)
   add_library(${target} SHARED ${hook_sources} ${preload_sources})
   target_link_libraries(${target} PRIVATE cudatrace_analysis spdlog_headers)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden> ${ARGN})
+  # A jump table would lie on another page than the code that each launch runs.
+  target_compile_options(${target} PRIVATE
+                         "$<$<COMPILE_LANGUAGE:CXX>:-fvisibility=hidden;-fno-jump-tables>" ${ARGN})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   # With -z now, no call of ours needs the loader later, in a signal handler or on a small stack.
   # Every process pays for each needed library and each segment, so there is no libdl, and code

@@ -28,6 +28,10 @@ class alignas(128) LaunchRing {
   static constexpr std::size_t depth = 2048;
   static constexpr std::uint64_t launches_per_clock_reading = 64;
 
+  static LaunchRing& marked_at(std::atomic<bool>& in_launch) {
+    return reinterpret_cast<LaunchRing&>(in_launch);
+  }
+
   // Returns how many there have been.
   std::uint64_t add(const LaunchRecord& launch) {
     constexpr auto relaxed = std::memory_order_relaxed;
@@ -41,6 +45,8 @@ class alignas(128) LaunchRing {
                          (launch.is_graph ? graph_flag : 0),
                      relaxed);
     count_.store(count + 1, std::memory_order_release);
+    // It was last written a whole ring ago, and the driver's next lock would wait for its fetch.
+    __builtin_prefetch(&slots_[(count + 2) % depth], 1);
     return count + 1;
   }
   void name_latest(std::uintptr_t stub) {
@@ -52,9 +58,12 @@ class alignas(128) LaunchRing {
   LaunchRecord latest() const { return slots_[(count_ - 1) % depth].record(); }
 
   // A launch waits once the GPU's queue is full. It is too frequent to be in the CallTable.
-  std::atomic<bool> in_launch;
+  std::atomic<bool> in_launch;  // It must stay the first member
   std::atomic<int> thread;
   std::atomic<std::uint64_t> clock_read_ms;  // At most launches_per_clock_reading ago
+  // Only the writer uses these two. They lie here because a launch touches this cache line anyway.
+  std::atomic<bool> names_python_lines;
+  std::atomic<const void*> latest_outer;  // The CUDA call inside which the latest launch was made
 
  private:
   friend class LaunchHistory;

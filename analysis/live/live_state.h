@@ -23,7 +23,7 @@ std::uint64_t monotonic_ms();
 
 struct LiveState {
   // Change the number with the layout: a command reads only what its own version wrote.
-  static constexpr std::string_view own_mark = "cudatrace 1";
+  static constexpr std::string_view own_mark = "cudatrace 2";
 
   FixedText<16> mark;
   int pid;

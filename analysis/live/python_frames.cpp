@@ -1,9 +1,12 @@
 #include "analysis/live/python_frames.h"
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 #include <span>
 
 #include "analysis/live/python_line_tables.h"
+#include "analysis/policy/key.h"
 #include "analysis/text/strings.h"
 
 namespace cudatrace {
@@ -44,7 +47,8 @@ constexpr int first_owner_without_code = 3;
 constexpr int deepest_python_frame = 1000;
 constexpr std::size_t longest_line_table = 4 << 20;
 
-enum class Author : std::uint8_t { user, library, unknown };
+enum class Author : std::uint8_t { library, user, unknown };
+constexpr std::uintptr_t author_bits = 3;  // Of a known file, whose address leaves them free
 
 Author author_of(std::string_view file) {
   if (file == "<string>") {  // `python -c`, or any library's exec()
@@ -106,20 +110,31 @@ struct ObjectReader {
     return code != 0 && at(code + type_offset) == python.code_type ? code : 0;
   }
 
-  // Empty unless it is a plain string that fits.
-  std::string_view text(std::uintptr_t object, std::span<char> room) const {
+  struct Letters {
+    std::string_view bytes;
+    std::size_t width = 0;
+    bool is_ascii = false;
+  };
+
+  // Empty unless it is a plain string of fewer than `limit` letters.
+  Letters letters_of(std::uintptr_t object, std::size_t limit, std::string& copy) const {
     const auto flags = at<std::uint8_t>(object + text_flags_offset);
     const std::size_t width = (flags >> 2U) & 7U;
     const bool is_compact = (flags & 0x20U) != 0;
     const bool is_ascii = (flags & 0x40U) != 0;
     const auto length = at(object + length_offset);
-    if (at(object + type_offset) != python.text_type || !is_compact || length >= room.size()) {
+    if (at(object + type_offset) != python.text_type || !is_compact || length >= limit) {
       return {};
     }
+    const auto start = object + (is_ascii ? layout.ascii_text : layout.wide_text);
+    return {bytes(start, length * width, copy), width, is_ascii};
+  }
+
+  // Empty unless it is a plain string that fits.
+  std::string_view text(std::uintptr_t object, std::span<char> room) const {
     std::string copy;
-    const auto letters =
-        bytes(object + (is_ascii ? layout.ascii_text : layout.wide_text), length * width, copy);
-    std::size_t size = is_ascii ? letters.copy(room.data(), length) : 0;
+    const auto [letters, width, is_ascii] = letters_of(object, room.size(), copy);
+    std::size_t size = is_ascii ? letters.copy(room.data(), room.size() - 1) : 0;
     for (std::size_t index = 0; !is_ascii && index < letters.size(); index += width) {
       std::uint32_t letter = 0;
       if (width > sizeof letter || size + sizeof letter >= room.size()) {
@@ -132,29 +147,24 @@ struct ObjectReader {
     return {room.data(), size};
   }
 
-  bool describe(std::uintptr_t frame, PythonLine& found) const {
-    const auto code = code_of(frame);
-    if (text(at(code + layout.file), found.file).empty() ||
-        text(at(code + layout.name), found.function).empty()) {
-      return false;
+  // Nothing if the name cannot be read.
+  std::optional<Author> author_of_file(std::uintptr_t file) const {
+    decltype(PythonLine::file) room;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const auto name = text(file, room);
+    return name.empty() ? std::nullopt : std::optional(author_of(name));
+  }
+
+  std::intptr_t offset_in_code(std::uintptr_t frame, std::uintptr_t code) const {
+    if (layout.bytecode < 0) {
+      return std::intptr_t{at<int>(frame + layout.instruction)} * (layout.minor == 10 ? 2 : 1);
     }
-    const auto offset =
-        layout.bytecode < 0
-            ? std::intptr_t{at<int>(frame + layout.instruction)} * (layout.minor == 10 ? 2 : 1)
-            : static_cast<std::intptr_t>(at(frame + layout.instruction) - code - layout.bytecode);
-    if (offset < 0) {
-      return false;
-    }
+    return static_cast<std::intptr_t>(at(frame + layout.instruction) - code - layout.bytecode);
+  }
+
+  std::string_view line_table(std::uintptr_t code, std::string& copy) const {
     const auto table = at(code + layout.line_table);
-    std::string copy;
-    const auto line =
-        at<int>(code + layout.first_line) +
-        lines_below_first(layout.minor,
-                          bytes(table + bytes_offset,
-                                std::min(at(table + length_offset), longest_line_table), copy),
-                          offset);
-    found.line = static_cast<int>(line);
-    return line > 0 && line == found.line;
+    return bytes(table + bytes_offset, std::min(at(table + length_offset), longest_line_table),
+                 copy);
   }
 };
 
@@ -162,11 +172,10 @@ struct ObjectReader {
 
 bool PythonInterpreter::is_known() const { return code_type != 0 && layout_of(minor) != nullptr; }
 
-bool PythonFrames::users_line(const ProcessMemory* memory, std::uintptr_t thread_state,
-                              PythonLine& found) {
+std::uintptr_t PythonFrames::users_frame(const ProcessMemory* memory, std::uintptr_t thread_state) {
   const auto* layout = layout_of(python_.minor);
   if (layout == nullptr) {
-    return false;
+    return 0;
   }
   const ObjectReader reader{python_, *layout, memory};
   auto frame = thread_state;
@@ -182,28 +191,62 @@ bool PythonFrames::users_line(const ProcessMemory* memory, std::uintptr_t thread
     }
     const auto code = reader.code_of(frame);
     if (code == 0) {
-      return false;
+      return 0;
     }
     const auto file = reader.at(code + layout->file);
     // With the length, as another name may come to lie at a freed one's address.
     const auto mark = file ^ (reader.at(file + length_offset) << 48U);
-    auto& known = library_files_[bucket_hash(file) % library_files_.size()];
-    if (known == mark) {
-      continue;
+    auto& known = known_files_[bucket_hash(file) % known_files_.size()];
+    if ((known & ~author_bits) != mark) {
+      const auto author = reader.author_of_file(file);
+      if (!author) {
+        return 0;
+      }
+      has_read_a_frame_ = true;
+      known = mark | static_cast<std::uintptr_t>(*author);
     }
-    const auto name = reader.text(file, found.file);
-    if (name.empty()) {
-      return false;
-    }
-    has_read_a_frame_ = true;
-    const auto author = author_of(name);
+    const auto author = static_cast<Author>(known & author_bits);
     if (author == Author::user) {
-      return reader.describe(frame, found);
+      return frame;
     }
-    known = author == Author::library ? mark : known;
     second_best = author == Author::unknown && second_best == 0 ? frame : second_best;
   }
-  return second_best != 0 && reader.describe(second_best, found);
+  return second_best;
+}
+
+bool PythonFrames::describe(const ProcessMemory* memory, std::uintptr_t frame,
+                            PythonLine& found) const {
+  if (frame == 0) {
+    return false;
+  }
+  const auto& layout = *layout_of(python_.minor);
+  const ObjectReader reader{python_, layout, memory};
+  const auto code = reader.code_of(frame);
+  const auto offset = reader.offset_in_code(frame, code);
+  if (offset < 0 || reader.text(reader.at(code + layout.file), found.file).empty() ||
+      reader.text(reader.at(code + layout.name), found.function).empty()) {
+    return false;
+  }
+  std::string copy;
+  const auto line = reader.at<int>(code + layout.first_line) +
+                    lines_below_first(layout.minor, reader.line_table(code, copy), offset);
+  found.line = static_cast<int>(line);
+  return line > 0 && line == found.line;
+}
+
+[[gnu::flatten]] std::uint64_t PythonFrames::fingerprint(std::uintptr_t frame) const {
+  const auto& layout = *layout_of(python_.minor);
+  const ObjectReader reader{python_, layout, nullptr};
+  const auto code = reader.code_of(frame);
+  const std::hash<std::string_view> hash;
+  std::string unused;
+  const auto hash_of_text = [&](int field) {
+    return hash(reader.letters_of(reader.at(code + field), sizeof PythonLine::file, unused).bytes);
+  };
+  return key_of("", {reader.at<std::uint32_t>(code + layout.first_line),
+                     static_cast<std::uint64_t>(reader.offset_in_code(frame, code)),
+                     hash_of_text(layout.file), hash_of_text(layout.name),
+                     hash(reader.line_table(code, unused))});
 }
 
 }  // namespace cudatrace

@@ -33,9 +33,14 @@ class PythonFrames {
  public:
   explicit PythonFrames(PythonInterpreter python) : python_(python) {}
 
-  // The innermost frame that is not a library's. A wrong pointer only costs the answer. Without
-  // `memory` it makes no system call, and the frames must be this thread's.
-  bool users_line(const ProcessMemory* memory, std::uintptr_t thread_state, PythonLine& found);
+  // The innermost frame that is not a library's, or 0. A wrong pointer only costs the answer.
+  // Without `memory` it makes no system call, and the frames must be this thread's.
+  std::uintptr_t users_frame(const ProcessMemory* memory, std::uintptr_t thread_state);
+  bool describe(const ProcessMemory* memory, std::uintptr_t frame, PythonLine& found) const;
+  // A hash of all that `describe` reads, for a frame of this thread. It is much quicker. Addresses
+  // would not do, as a notebook's next cell is compiled into the memory of its last.
+  std::uint64_t fingerprint(std::uintptr_t frame) const;
+
   // Then the layout has proved right.
   bool has_read_a_frame() const { return has_read_a_frame_; }
   const PythonInterpreter& interpreter() const { return python_; }
@@ -43,7 +48,7 @@ class PythonFrames {
  private:
   PythonInterpreter python_;
   bool has_read_a_frame_ = false;
-  std::array<std::uintptr_t, 256> library_files_{};  // So that each name is searched only once
+  std::array<std::uintptr_t, 256> known_files_{};  // So that each name is searched only once
 };
 
 }  // namespace cudatrace

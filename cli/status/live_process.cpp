@@ -148,8 +148,9 @@ std::optional<PythonFrame> LiveProcess::python_line() const {
     return std::nullopt;
   }
   const ProcessMemory memory(cat(pid_));
+  PythonFrames frames(state_->python);
   PythonLine line{};
-  return PythonFrames(state_->python).users_line(&memory, thread_state, line)
+  return frames.describe(&memory, frames.users_frame(&memory, thread_state), line)
              ? std::optional(line.frame())
              : std::nullopt;
 }

@@ -29,8 +29,8 @@
         str x9, [sp, FRAME_OUTER + 8]
         .endm
 
-        .section .text.cudatrace_thunks, "ax", %progbits
-        .balign 4096
+        .section .text.sorted.cudatrace_2, "ax", %progbits
+        .balign 64
 // Another thread may just have made this thunk. A branch does not keep the loads after it behind the
 // caller's load of its slot, so without the barrier they could find the Thunk still empty.
         .type dispatch, %function
@@ -107,10 +107,17 @@ dispatch:
         ldrb w3, [x9, THUNK_KEPT_ARGUMENT]
         cmp w11, KEEPS_LAUNCH
         b.ne .Lkeep_answer
-        mov x1, x0
-        mov x0, sp
-        bl cudatrace_thunk_launched
-        b .Lreturn
+        stp x0, x2, [sp, -16]!
+        add x0, sp, 16
+        ldr x1, [x10, THREAD_LAUNCH_MARK]
+        adrp x2, cudatrace_kept
+        ldr x2, [x2, :lo12:cudatrace_kept]
+        bl cudatrace_launched
+        ldp x0, x2, [sp], 16
+        adrp x11, cudatrace_kept + KEPT_LAUNCHES_MUTED
+        ldrb w11, [x11, :lo12:cudatrace_kept + KEPT_LAUNCHES_MUTED]
+        cbz w11, .Lreport
+        b .Lnothing_new
 
 .Lkeep_answer:
         ldr x11, [sp]

@@ -2,7 +2,7 @@
 //
 // Between two CUDA calls a framework runs enough code to empty the first caches and TLBs, so a call
 // costs what it touches. A successful call of a frequent function touches one page of our code and
-// one of our data. Only a launch also runs a little C++.
+// one of our data. Only a launch also runs a little C++, which the linker sorts to just before these.
 #include "hooks/abi.h"
 #include "hooks/x86_64/convention.h"
 
@@ -13,8 +13,7 @@
 \name:
         .endm
 
-        .section .text.cudatrace_thunks, "ax", @progbits
-        .balign 4096
+        .section .text.sorted.cudatrace_2, "ax", @progbits
 // A route makes the call. There is one for each even count of stack words, which keeps the stack
 // aligned, and it is entered past the saves of arguments that nobody asks for. r10 is the Thunk. r11
 // must reach the target untouched, because in it a PLT made by mold tells the loader which slot to
@@ -101,12 +100,17 @@ cudatrace_thunk_route_\words:
         cmpb $KEEPS_LAUNCH, THUNK_KEEPS(%rsi)
         jb .Lreport
         ja .Lkeep_answer
-        lea -64(%rbp), %rdi
-        mov %ecx, %edx
+        push %rax
+        push %rcx
         movzbl THUNK_KEPT_ARGUMENT(%rsi), %ecx
-        mov %rax, %rsi
-        call cudatrace_thunk_launched
-        jmp .Lreturn
+        mov cudatrace_kept(%rip), %rdx
+        mov %fs:THREAD_LAUNCH_MARK(%rdi), %rsi
+        lea -64(%rbp), %rdi
+        call cudatrace_launched
+        pop %rcx
+        pop %rax
+        cmpb $0, cudatrace_kept + KEPT_LAUNCHES_MUTED(%rip)
+        je .Lreport
 .Lnothing_new:
         test %ecx, %ecx
         jnz .Lreport

@@ -9,9 +9,9 @@ namespace cudatrace {
 namespace {
 
 using hooks::pointer_at;
+constexpr auto relaxed = std::memory_order_relaxed;
 
 struct ThreadLaunches {
-  const void* latest_outer;  // The CUDA call inside which the driver's latest launch was made
   std::uintptr_t capture_stream;
   std::uint64_t capture_began;  // 0 outside a capture
 };
@@ -19,49 +19,44 @@ struct ThreadLaunches {
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadLaunches thread_launches{};
 
 [[gnu::noinline]] void read_clock(LaunchRing& ring) noexcept {
-  ring.clock_read_ms.store(monotonic_ms(), std::memory_order_relaxed);
+  ring.clock_read_ms.store(monotonic_ms(), relaxed);
 }
 
-[[gnu::always_inline]] inline LaunchRecord driver_launch_of(const hooks::Launched& call) {
-  constexpr int stream_argument = 8;
-  return {.handle = call.argument.in_registers[0],
-          .stream = call.argument(stream_argument),
-          .time = call.time};
-}
-
-[[gnu::always_inline]] inline void add_launch(const hooks::Launched& call, LaunchRing& ring,
-                                              const LaunchRecord& launch) {
-  thread_launches.latest_outer = call.outer;
+// Without the line it saves no register, and makes no call and no indirect jump.
+template <bool WithPythonLine>
+[[gnu::always_inline]] inline void keep_launch(const hooks::ThunkFrame& call, LaunchRing& ring,
+                                               std::uint64_t time, Role role) {
+  const auto argument = call.arguments();
+  LaunchRecord launch{.handle = argument(0), .time = time};
+  if (role == Role::driver_launch) [[likely]] {
+    constexpr int stream_argument = 8;
+    launch.stream = argument(stream_argument);
+  } else if (role == Role::config_launch) {
+    constexpr int stream_word = 4;
+    launch.handle = argument(1);
+    launch.stream = pointer_at<const std::uintptr_t>(argument(0))[stream_word];
+  } else if (role == Role::graph_launch) {
+    launch.stream = argument(1);
+    launch.is_graph = true;
+  } else if (role != Role::other_launch) {  // The runtime's, which has one of these inside
+    launch.handle = role == Role::runtime_config_launch ? argument(1) : argument(0);
+    if (ring.latest_outer.load(relaxed) == &call) {
+      ring.latest_outer.store(nullptr, relaxed);
+      return ring.name_latest(launch.handle);
+    }
+  }
+  if constexpr (WithPythonLine) {
+    launch.python_line = current_python_line(*state.live.get());
+  }
+  ring.latest_outer.store(call.outer, relaxed);
   if (ring.add(launch) % LaunchRing::launches_per_clock_reading == 0) [[unlikely]] {
     read_clock(ring);
   }
 }
 
-[[gnu::hot, gnu::noinline]] void keep_any_launch(const hooks::Launched& call,
-                                                 LaunchRing& ring) noexcept {
-  const auto role = static_cast<Role>(call.kind);
-  const auto arguments = call.argument.in_registers;
-  LaunchRecord launch{.handle = arguments[0], .time = call.time};
-  if (role == Role::driver_launch) {
-    launch = driver_launch_of(call);
-  } else if (role == Role::config_launch) {
-    constexpr int stream_word = 4;
-    launch.handle = arguments[1];
-    launch.stream = pointer_at<const std::uintptr_t>(arguments[0])[stream_word];
-  } else if (role == Role::graph_launch) {
-    launch.stream = arguments[1];
-    launch.is_graph = true;
-  } else if (role != Role::other_launch) {  // The runtime's, which has one of these inside
-    const auto stub = arguments[role == Role::runtime_config_launch ? 1 : 0];
-    if (std::exchange(thread_launches.latest_outer, nullptr) == call.frame) {
-      return ring.name_latest(stub);
-    }
-    launch.handle = stub;
-  }
-  if (this_thread().names_launching_lines) {
-    launch.python_line = current_python_line(*state.live.get());
-  }
-  add_launch(call, ring, launch);
+[[gnu::noinline]] void keep_launch_with_line(const hooks::ThunkFrame& call, LaunchRing& ring,
+                                             std::uint64_t time, Role role) noexcept {
+  keep_launch<true>(call, ring, time, role);
 }
 
 void end_capture(LiveState& live, std::uintptr_t stream, std::uintptr_t graph) {
@@ -107,23 +102,23 @@ void begin_launching(LiveState& live) {
   auto& thread = this_thread();
   thread.ring = &live.launches.ring_for(thread_id());
   // Reading Python's frames at each launch costs too much for the bare preload.
-  thread.names_launching_lines = !settings().run.name.empty();
+  thread.ring->names_python_lines = !settings().run.name.empty();
   read_clock(*thread.ring);
   thread.ring->in_launch = true;
   hooks::mark_launches_at(&thread.ring->in_launch);
 }
 
-// For the commonest launch it saves no register, and makes no call and no indirect jump.
-[[gnu::hot]] void keep_launch(const hooks::Launched& call) noexcept {
-  auto* ring = this_thread().ring;
-  if (ring == nullptr) [[unlikely]] {
+void observer::launched(const hooks::ThunkFrame& call, std::atomic<bool>* mark, std::uint64_t time,
+                        std::uint8_t kind) noexcept {
+  if (mark == nullptr) [[unlikely]] {
     return;
   }
-  ring->in_launch.store(false, std::memory_order_relaxed);
-  if (static_cast<Role>(call.kind) != Role::driver_launch || this_thread().names_launching_lines) {
-    return keep_any_launch(call, *ring);
+  mark->store(false, relaxed);
+  auto& ring = LaunchRing::marked_at(*mark);
+  if (ring.names_python_lines.load(relaxed)) [[unlikely]] {
+    return keep_launch_with_line(call, ring, time, Role{kind});
   }
-  add_launch(call, *ring, driver_launch_of(call));
+  keep_launch<false>(call, ring, time, Role{kind});
 }
 
 void note_wait(const hooks::Call& call, Role role) {

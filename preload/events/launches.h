@@ -11,8 +11,6 @@ namespace cudatrace {
 
 // Before a thread's first launch.
 void begin_launching(LiveState& live);
-// For every launch that succeeds, so it is kept short.
-void keep_launch(const hooks::Launched& call) noexcept;
 
 void note_wait(const hooks::Call& call, Role role);
 void note_graph_call(const hooks::Call& call, Role role);

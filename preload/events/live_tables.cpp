@@ -35,10 +35,7 @@ std::uint16_t current_python_line(LiveState& live) {
   if (python == undecided) {
     python = thread_id() == getpid() && find_python(live) ? read : unread;
   }
-  PythonLine line;  // NOLINT(cppcoreguidelines-pro-type-member-init): too large to clear each time
-  return python == read && state.python && state.python->read_directly(line)
-             ? live.python_lines.number_of(line)
-             : 0;
+  return python == read && state.python ? state.python->read_directly(live.python_lines) : 0;
 }
 
 }  // namespace cudatrace

@@ -1,11 +1,10 @@
-// Receives what the hooks catch.
+// Receives what the hooks catch. Only observer::launched is elsewhere, in launches.cpp.
 #include "hooks/observer.h"
 
 #include "preload/events/calls.h"
 #include "preload/events/ending.h"
 #include "preload/events/frameworks.h"
 #include "preload/events/interest.h"
-#include "preload/events/launches.h"
 #include "preload/events/library_reason.h"
 #include "preload/events/loads.h"
 #include "preload/events/timed_calls.h"
@@ -62,8 +61,6 @@ void returned(const hooks::Call& call) noexcept {
   }
   note_return(call);
 }
-
-[[gnu::hot]] void launched(const hooks::Launched& call) noexcept { keep_launch(call); }
 
 void printing(hooks::Printer printer, const char* format, va_list arguments) noexcept {
   if (printer == hooks::Printer::driver) {

@@ -77,8 +77,27 @@ std::uintptr_t PythonStack::thread_state() const {
 
 std::optional<PythonFrame> PythonStack::users_frame(const AddressSpace& space) {
   PythonLine found{};
-  return frames_.users_line(&space, thread_state(), found) ? std::optional(found.frame())
-                                                           : std::nullopt;
+  const auto frame = frames_.users_frame(&space, thread_state());
+  return frames_.describe(&space, frame, found) ? std::optional(found.frame()) : std::nullopt;
+}
+
+[[gnu::noinline]] std::uint16_t PythonStack::number_of(std::uintptr_t frame,
+                                                       PythonLines& lines) const {
+  PythonLine line;  // NOLINT(cppcoreguidelines-pro-type-member-init): too large to clear each time
+  return frames_.describe(nullptr, frame, line) ? lines.number_of(line) : 0;
+}
+
+std::uint16_t PythonStack::read_directly(PythonLines& lines) {
+  const auto frame = frames_.users_frame(nullptr, thread_state());
+  if (frame == 0) {
+    return 0;
+  }
+  const auto fingerprint = frames_.fingerprint(frame);
+  auto& recent = recent_lines_[bucket_hash(fingerprint) % recent_lines_.size()];
+  if ((recent ^ fingerprint) > UINT16_MAX) {
+    recent = (fingerprint & ~std::uint64_t{UINT16_MAX}) | number_of(frame, lines);
+  }
+  return static_cast<std::uint16_t>(recent);
 }
 
 bool PythonStack::is_safe_to_read(const AddressSpace& space) {

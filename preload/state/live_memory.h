@@ -15,7 +15,6 @@ struct ThreadState {
   std::uint64_t start_of_wait;  // Of the latest, in the time of launches
   int id;
   Python python;
-  bool names_launching_lines;
 };
 
 [[gnu::always_inline]] inline ThreadState& this_thread() {

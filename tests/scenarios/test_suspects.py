@@ -227,14 +227,38 @@ def training(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
+each_python = pytest.mark.parametrize(
     "python", sorted(PYTHONS.glob("python-3.*[0-9]/bin/python3")), ids=lambda path: path.parts[-3]
 )
+
+
+@each_python
 def test_under_run_each_suspect_has_the_line_that_launched_it(python, training):
     finding = watched([python, *training], fake_driver()).only_finding("kernel-fault")
     script = training[0]
     assert f"launched: at {script}:5 in forward, or at {script}:4 in forward" in finding["evidence"]
     assert f"python: {script}:9 in <module>" in finding["evidence"]
+
+
+# The cells' code differs only in a file's name, or only in its table of lines.
+CELLS = """\
+import ctypes, sys
+app = ctypes.CDLL(sys.argv[1]); app.start()
+for file, blank_lines in [("a.py", 1), ("b.py", 1), ("b.py", 2), ("b.py", 3)] * 9:
+    kernel = f"{file}:{blank_lines + 1}".encode()
+    exec(compile("x = 1" + "\\n" * blank_lines + "app.launch(kernel, None)", file, "exec"))
+app.fault()
+"""
+
+
+@each_python
+def test_code_that_is_compiled_where_other_code_lay_gets_its_own_line(python, training):
+    training[0].write_text(CELLS)
+    finding = watched([python, *training], fake_driver()).only_finding("kernel-fault")
+    lines = [
+        (each["kernel"], "{file}:{line}".format(**each["python"])) for each in pending(finding)
+    ]
+    assert sorted(lines) == [(place, place) for place in ("a.py:2", "b.py:2", "b.py:3", "b.py:4")]
 
 
 def test_no_line_is_named_when_a_suspect_has_none(training):
