@@ -70,7 +70,10 @@ class StallFinder {
     }
     auto records = records_of_late_ranks();
     for (const auto& member : everyone_) {
-      if (member.longest_call_ms() >= least_ms_ && !waiting_.contains(member.who) &&
+      // The rank behind it may have been seen a moment earlier, and be about to count as late.
+      constexpr std::uint64_t ms_between_looks = 500;
+      const auto least_ms = least_ms_ + (ahead_.contains(member.who) ? ms_between_looks : 0);
+      if (member.longest_call_ms() >= least_ms && !waiting_.contains(member.who) &&
           !late_.contains(member.who) && wait_is_news(member, any_failed)) {
         records.push_back(member.who->with_event(
             {.kind = EventKind::wait, .activity = *member.activity}, member.activity->time));

@@ -49,6 +49,17 @@ def test_unequal_counts_alone_are_no_stall(tmp_path, records):
     assert job(tmp_path, records).findings == []
 
 
+@pytest.mark.parametrize(("waited", "summaries"), [(2.05, []), (3, ["rank 3 never entered"])])
+def test_no_vaguer_finding_comes_just_before_that_of_the_late_rank(tmp_path, waited, summaries):
+    def records(rank):
+        if rank == 3:
+            return [seen(rank, 41, 30, stop_signal=15)]
+        wait = {"name": "cuStreamSynchronize", "ms": int(waited * 1000)}
+        return [seen(rank, 42, waited, second=50.1, stop_signal=15, calls=[wait])]
+
+    assert [found["summary"][:20] for found in job(tmp_path, records).findings] == summaries
+
+
 def test_a_rank_that_failed_is_the_cause_of_the_wait_for_it(tmp_path):
     def records(rank):
         if rank != 2:
