@@ -308,6 +308,17 @@ def test_a_damaged_line_table_costs_only_the_line(finding_of):
     assert "-lineinfo" not in told(finding)
 
 
+def test_a_line_table_that_crashes_libdw_costs_only_the_line(finding_of):
+    loaded = LoadedCubin("lineinfo")
+    start = loaded.named[".debug_line"][4]
+    program = start + 10 + struct.unpack_from("<I", loaded.bytes, start + 6)[0]
+    # DW_LNE_define_file, in the folder of the compilation, which no unit names.
+    loaded.bytes[program : program + 8] = b"\0\6\3a\0\0\0\0"
+    finding = finding_of(dump_of_fault(loaded, "bad_address", loaded.find("bad_address")))
+    assert finding["summary"] == "the kernel bad_address read or wrote an illegal address"
+    assert "its line information cannot be read" in told(finding)
+
+
 def test_the_library_holds_no_dwarf_reader():
     assert b"libdw" not in LIBRARY.read_bytes()
     assert "dwarf_begin" not in run(["nm", LIBRARY]).stdout
