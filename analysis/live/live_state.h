@@ -4,6 +4,7 @@
 // and bounds every index: the process may be changing it, or may have written over it.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -20,6 +21,15 @@ namespace cudatrace {
 
 // The clock of the tables' times. It makes no system call.
 std::uint64_t monotonic_ms();
+
+// One reading of that clock. Ages that are compared must come from the same, to keep their order.
+class Moment {
+ public:
+  std::uint64_t ms_since(std::uint64_t then_ms) const { return ms_ - std::min(ms_, then_ms); }
+
+ private:
+  std::uint64_t ms_ = monotonic_ms();
+};
 
 struct LiveState {
   // Change the number with the layout: a command reads only what its own version wrote.

@@ -13,22 +13,17 @@ namespace {
 
 constexpr std::uint64_t shortest_waiting_launch_ms = 30;
 
-std::uint64_t ms_since(std::uint64_t then_ms) {
-  const auto now = monotonic_ms();
-  return now - std::min(now, then_ms);
-}
-
-Communicator communicator_facts(const LiveCommunicator& live, const LiveState& state) {
+Communicator communicator_facts(const LiveCommunicator& live, const LiveState& state, Moment now) {
   Communicator communicator{live.id, live.rank, live.size};
   live.each_latest(LiveCommunicator::kept_collectives, [&](auto number, const auto& entered) {
     communicator.latest.push_back(
-        {number, std::string(entered.name.view()), entered.elements, ms_since(entered.at_ms),
+        {number, std::string(entered.name.view()), entered.elements, now.ms_since(entered.at_ms),
          state.python_lines.frame(entered.python_line),
          state.launches.has_finished(entered.stream, entered.launch_time)});
   });
   communicator.was_aborted = live.was_aborted;
   if (live.ended_at_ms != 0) {
-    communicator.ended_ms_ago = ms_since(live.ended_at_ms);
+    communicator.ended_ms_ago = now.ms_since(live.ended_at_ms);
   }
   return communicator;
 }
@@ -84,7 +79,7 @@ bool LiveProcess::watch_launches() {
   return !launches_.empty();
 }
 
-std::vector<CallInProgress> LiveProcess::calls() const {
+std::vector<CallInProgress> LiveProcess::calls(Moment now) const {
   std::vector<std::pair<std::uintptr_t, TimedCall>> timed;
   state_->calls.each([&](const TimedCall& call, auto frame) { timed.emplace_back(frame, call); });
   std::ranges::sort(timed, std::greater(), [](const auto& each) { return each.first; });
@@ -95,22 +90,22 @@ std::vector<CallInProgress> LiveProcess::calls() const {
     if (known.name.empty()) {
       known = {.thread = call.thread,
                .name = name,
-               .ms = ms_since(call.began_ms),
+               .ms = now.ms_since(call.began_ms),
                .python = state_->python_lines.frame(call.python_line)};
     } else {
       known.inner = name;
     }
     // One slow load among much else does not explain the outer call.
-    known.loads_code = call.loads_code && ms_since(call.began_ms) >= known.ms / 2;
+    known.loads_code = call.loads_code && now.ms_since(call.began_ms) >= known.ms / 2;
   }
   for (const auto& [ring, seen] : launches_) {
-    if (const auto ms = ms_since(seen.since_ms);
+    if (const auto ms = now.ms_since(seen.since_ms);
         ring->in_launch && ring->count() == seen.count && ms >= shortest_waiting_launch_ms) {
-      by_thread.try_emplace(ring->thread,
-                            CallInProgress{.thread = ring->thread,
-                                           .name = "a kernel launch",
-                                           .ms = ms,
-                                           .most_ms = std::max(ms, ms_since(ring->clock_read_ms))});
+      by_thread.try_emplace(
+          ring->thread, CallInProgress{.thread = ring->thread,
+                                       .name = "a kernel launch",
+                                       .ms = ms,
+                                       .most_ms = std::max(ms, now.ms_since(ring->clock_read_ms))});
     }
   }
   // A thread that was cancelled inside a call has left its entry. Threads may share a ring.
@@ -128,15 +123,16 @@ std::vector<CallInProgress> LiveProcess::calls() const {
 }
 
 std::uint64_t LiveProcess::longest_wait_ms() const {
-  const auto all = calls();
+  const auto all = calls(Moment());
   return all.empty() ? 0 : all.front().ms;
 }
 
 std::optional<std::uint64_t> LiveProcess::ms_since_collective() const {
+  const Moment now;
   std::optional<std::uint64_t> least;
   for (const auto& communicator : state_->communicators.all()) {
     communicator.each_latest(1, [&](auto, const EnteredCollective& entered) {
-      least = std::min(least.value_or(UINT64_MAX), ms_since(entered.at_ms));
+      least = std::min(least.value_or(UINT64_MAX), now.ms_since(entered.at_ms));
     });
   }
   return least;
@@ -166,14 +162,15 @@ PendingLaunches LiveProcess::launches_of(const std::string& kernel) const {
 Activity LiveProcess::activity() const {
   Event launches;
   list_pending_launches(launches, *state_, kernel_names());
+  const Moment now;
   Activity activity{.time = time_now().data(),
                     .world_size = state_->world_size,
-                    .calls = calls(),
+                    .calls = calls(now),
                     .pending = launches.pending.value_or(PendingLaunches{}),
                     .python = python_line(),
                     .has_ptx_compiler = state_->has_ptx_compiler};
   for (const auto& communicator : state_->communicators.all()) {
-    activity.communicators.push_back(communicator_facts(communicator, *state_));
+    activity.communicators.push_back(communicator_facts(communicator, *state_, now));
   }
   return activity;
 }

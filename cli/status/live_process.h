@@ -51,7 +51,7 @@ class LiveProcess {
   LiveProcess(int segment, int pid, const LiveState* state)
       : segment_(segment), pid_(pid), own_pid_(state->pid), state_(state, detach_live_state) {}
 
-  std::vector<CallInProgress> calls() const;
+  std::vector<CallInProgress> calls(Moment now) const;
   KernelNames kernel_names() const;
 
   int segment_;

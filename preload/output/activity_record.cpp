@@ -8,8 +8,8 @@
 namespace cudatrace {
 namespace {
 
-void add_time(FixedLine& line, std::string_view key, std::uint64_t then_ms) {
-  line.key(key).number(static_cast<std::int64_t>(monotonic_ms() - then_ms));
+void add_ms(FixedLine& line, std::string_view key, std::uint64_t ms) {
+  line.key(key).number(static_cast<std::int64_t>(ms));
 }
 
 void add_flag(FixedLine& line, std::string_view key, bool value) {
@@ -24,7 +24,7 @@ void add_python(FixedLine& line, const PythonLine* python) {
 }
 
 void add_communicator(FixedLine& line, const LiveCommunicator& communicator, const LiveState& live,
-                      std::size_t most) {
+                      std::size_t most, Moment now) {
   line.text(R"({"id":)").number(communicator.id).key("rank").number(communicator.rank);
   line.key("size").number(communicator.size).key("latest").text("[");
   const char* separator = "";
@@ -32,14 +32,14 @@ void add_communicator(FixedLine& line, const LiveCommunicator& communicator, con
     line.text(std::exchange(separator, ",")).text(R"({"name":)").quoted(entered.name.view());
     line.key("number").number(static_cast<std::int64_t>(number));
     line.key("elements").number(static_cast<std::int64_t>(entered.elements));
-    add_time(line, "ms_ago", entered.at_ms);
+    add_ms(line, "ms_ago", now.ms_since(entered.at_ms));
     add_python(line, live.python_lines.line(entered.python_line));
     add_flag(line, "has_finished", live.launches.has_finished(entered.stream, entered.launch_time));
     line.text("}");
   });
   add_flag(line.text("]"), "was_aborted", communicator.was_aborted);
   if (communicator.ended_at_ms != 0) {
-    add_time(line, "ended_ms_ago", communicator.ended_at_ms);
+    add_ms(line, "ended_ms_ago", now.ms_since(communicator.ended_at_ms));
   }
   line.text("}");
 }
@@ -48,6 +48,7 @@ void add_communicator(FixedLine& line, const LiveCommunicator& communicator, con
 
 // The keys are the fields of Activity.
 void add_activity(FixedLine& line, const LiveState& live, std::size_t most_collectives) {
+  const Moment now;
   line.key(record_key::facts)
       .text(R"({"event":{"kind":"wait","activity":{"time":)")
       .quoted(time_now().data());
@@ -67,15 +68,15 @@ void add_activity(FixedLine& line, const LiveState& live, std::size_t most_colle
         .number(longest.thread)
         .key("name")
         .quoted(longest.name.view());
-    add_time(line, "ms", longest.began_ms);
+    add_ms(line, "ms", now.ms_since(longest.began_ms));
     add_python(line, live.python_lines.line(longest.python_line));
     line.text("}]");
   }
   line.key("world_size").number(live.world_size).key("communicators").text("[");
   const char* separator = "";
   for (const auto& communicator : live.communicators.all()) {
-    add_communicator(line.text(std::exchange(separator, ",")), communicator, live,
-                     most_collectives);
+    add_communicator(line.text(std::exchange(separator, ",")), communicator, live, most_collectives,
+                     now);
   }
   line.text("]}}}");
 }

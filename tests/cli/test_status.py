@@ -1,5 +1,6 @@
 """`status` says what a process under the library is waiting for, and leaves it alone."""
 
+import json
 import os
 import re
 import time
@@ -163,3 +164,42 @@ def test_a_process_that_has_not_started_cuda_is_said_to():
 def test_a_bad_pid_gets_a_clear_error(pid, complaint):
     result = run([COMMAND, "status", pid()])
     assert (result.returncode, result.stdout) == (2, "") and complaint in result.stderr
+
+
+# As on a busy machine, a second passes between two readings.
+SLOW_CLOCK = r"""
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+int clock_gettime(clockid_t clock, struct timespec* now) {
+  static long readings;
+  const int result = syscall(SYS_clock_gettime, clock, now);
+  if (clock == CLOCK_MONOTONIC_COARSE && getenv("BUSY")) now->tv_sec += ++readings;
+  return result;
+}
+"""
+
+
+def test_the_ages_of_collectives_keep_their_order_however_slowly_they_are_read(tmp_path):
+    """Or a job that recovered would seem to wait in the group that it gave up."""
+    clock = compile_library(tmp_path / "clock.so", SLOW_CLOCK)
+    source = """
+        import signal
+        signal.signal(signal.SIGTERM, lambda *_: (os.putenv("BUSY", "1"), sys.exit()))
+        give_up(join()); join(b"again"); ready(); time.sleep(60)
+    """
+    env = ENV | {"LD_PRELOAD": f"{LIBRARY} {clock}", "CUDATRACE_DIR": tmp_path / "records"}
+    with Running(job(tmp_path, source), env) as program:
+        busy = {"LD_PRELOAD": clock, "BUSY": 1}
+        [seen] = cudatrace("status", program.until_ready().pid, env=busy).records
+        program.process.terminate()
+        program.process.wait()
+    [file] = (tmp_path / "records").glob("*.jsonl")
+    lines = map(json.loads, file.read_text().splitlines())
+    [recorded] = [
+        line["facts"]["event"]["activity"] for line in lines if line["type"] == "activity"
+    ]
+    pairs = [activity["communicators"] for activity in (seen, recorded)]
+    in_order = [new["latest"][0]["ms_ago"] <= old["ended_ms_ago"] for old, new in pairs]
+    assert in_order == [True, True]

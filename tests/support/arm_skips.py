@@ -24,6 +24,7 @@ ON_ANY_ARM = {
 }
 UNDER_QEMU = {
     "the cross toolchain has no mold": ["made_by_mold"],
+    "the cross build's older libdw does not crash on that table": ["that_crashes_libdw"],
     "the cross toolchain has no spdlog": ["libstdcxx_and_spdlog"],
     "scripts/setup has no Python 3.8 for Arm": [r"python_itself_gives.3\.8"],
     "this machine's musl-gcc and mpirun are for x86-64": ["a_musl_program", "the_real_mpirun"],
