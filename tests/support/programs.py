@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from support.paths import LIBRARY, tool
 
 _pinned = tool("gcc")
 CC = _pinned if _pinned.exists() else "cc"
+# Set once a diagnosis of the current test has passed its deadline.
+cut_short = threading.Event()
 
 
 def compile_c(output, source, *flags):
@@ -32,7 +35,7 @@ def compile_library(output, source, *flags, soname=None):
 def run(command, env=None, timeout=120, **options):
     """`env` changes this process's variables for the command; None unsets one."""
     merged = {k: v for k, v in os.environ.items() if not k.startswith("CUDATRACE_")} | (env or {})
-    return subprocess.run(
+    result = subprocess.run(
         [str(word) for word in command],
         env={name: str(value) for name, value in merged.items() if value is not None},
         capture_output=True,
@@ -41,6 +44,13 @@ def run(command, env=None, timeout=120, **options):
         timeout=timeout,
         **options,
     )
+    note_if_cut_short(result.stderr)
+    return result
+
+
+def note_if_cut_short(output):
+    if "time ran out for" in str(output):
+        cut_short.set()
 
 
 def preloaded(command, env=None, **options):
@@ -53,6 +63,9 @@ class Traced:
     stdout: str
     stderr: str
     records: list
+
+    def __post_init__(self):
+        note_if_cut_short(self.records)
 
     @property
     def findings(self):
