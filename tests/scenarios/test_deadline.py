@@ -12,7 +12,7 @@ from support.fake_driver import FOLDER, fake_driver
 from support.gpu import needs_no_gpu
 from support.machines import Machine
 from support.paths import COMMAND, LIBRARY, STUB
-from support.programs import compile_library, run, told, traced
+from support.programs import compile_library, cut_short, run, told, traced
 from support.unstartable import MISSING
 
 CALL_MS = 10
@@ -52,6 +52,7 @@ def client(steps, env):
 
 
 def waited_ms(result):
+    cut_short.set()  # Under qemu, time can run out in silence before the slow folder is reached.
     return result.stdout.count("~") * CALL_MS
 
 
