@@ -1,13 +1,11 @@
 """`cudatrace inspect` on environments, module trees and wheels, and on a program's libraries."""
 
-import os
-import pty
 import random
 import re
-import subprocess
 import zipfile
 
 import pytest
+from support.command import shown_on_terminal
 from support.device_code import fatbin
 from support.fake_driver import fake_driver
 from support.fatbins import kernel_library
@@ -246,10 +244,7 @@ def test_a_gpu_that_is_not_known_is_bad_usage(flags):
 
 
 def test_a_terminal_is_shown_the_progress(venv):
-    screen, terminal = pty.openpty()
-    command = [COMMAND, "inspect", "--sm=90", with_torch(venv).prefix]
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
-    shown = os.read(screen, 4096).decode()
+    shown = shown_on_terminal("inspect", "--sm=90", with_torch(venv).prefix)
     assert "reading libcublas.so.13 (" in shown and shown.endswith("\r\x1b[K")
 
 

@@ -1,16 +1,13 @@
 """`cudatrace report --by job`, `--since` and `--job`."""
 
 import math
-import os
-import pty
 import random
 import shlex
-import subprocess
 import time
 from datetime import datetime
 
 import pytest
-from support.command import ids_in
+from support.command import ids_in, shown_on_terminal
 from support.fake_driver import FOLDER, fake_driver
 from support.paths import COMMAND
 from support.programs import preloaded, run
@@ -234,8 +231,5 @@ def test_users_text_stays_text(tmp_path):
 def test_a_terminal_sees_the_progress(tmp_path):
     for number in range(1000):
         (tmp_path / f"a.{number}.jsonl").write_text('{"format":1,"type":"start","job":"1"}\n')
-    screen, terminal = pty.openpty()
-    command = [COMMAND, "report", "--by", "job", tmp_path]
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
-    shown = os.read(screen, 4096)
-    assert b"reading the jobs: 1000 of 1000 files" in shown and shown.endswith(b"\r\x1b[K")
+    shown = shown_on_terminal("report", "--by", "job", tmp_path)
+    assert "reading the jobs: 1000 of 1000 files" in shown and shown.endswith("\r\x1b[K")
